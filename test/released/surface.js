@@ -1,0 +1,79 @@
+// What programs can rely on: exported names, command flags and the keys of --json.
+// To record a release: node test/released/surface.js <its built checkout> > test/fixtures/released/<commit>.json
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { execa } from 'execa';
+import { parseSync } from 'oxc-parser';
+
+/** For each entry point, the names that can be imported as values, and all names in its declarations. */
+export async function exportsOf(root) {
+  const entries = Object.entries(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).exports);
+  const found = {};
+  for (const [entry, { types, default: code }] of entries.filter(([, paths]) => paths.types)) {
+    const { staticExports } = parseSync(types, readFileSync(join(root, types), 'utf8')).module;
+    found[`${entry} declared`] = staticExports.flatMap((line) => line.entries.map((name) => name.exportName.name));
+    found[`${entry} values`] = Object.keys(await import(pathToFileURL(resolve(root, code)).href));
+  }
+  return found;
+}
+
+const run = async (root, args, cwd) =>
+  (await execa(process.execPath, [resolve(root, 'dist/cli/main.js'), ...args], { cwd })).stdout;
+
+/** For each command, the flags in its help. */
+export async function flagsOf(root) {
+  const found = {};
+  for (const [, command] of (await run(root, ['--help'])).matchAll(/^ {2}nimgym (\w+)/gm)) {
+    found[command] = (await run(root, [command, '--help'])).match(/(?<=^ {2,6})--[\w-]+/gm);
+  }
+  return found;
+}
+
+const SWEEP = 'sweep.yaml';
+const JSON_COMMANDS = [
+  'mastery two-frame --board 2',
+  'mastery pairing --heaps 6 --bits 3 --method sampled --samples 50',
+  'mastery replay --heaps any --bits 2',
+  'check replay --samples 10',
+  'trace replay --bits 3 --game 3,4,6|2,4,6|2,4,1',
+  'trace summary --bits 3 --game 3,4,6|2,4,6|2,4,1',
+  'trace board-storage --bits 3 --game 3,4,6',
+  'trace learned --game 3,4,6',
+  'train --method supervised --bits 2 --steps 2 --out supervised',
+  'train --method self-play --bits 2 --steps 2 --out self-play',
+  'compare replay two-frame supervised --heaps 2 --bits 2 --curve-heaps 4 --samples 50 --out compare',
+  'reproduce --list',
+  'reproduce trace --out reproduce',
+  `sweep ${SWEEP} --dry-run`,
+  `sweep ${SWEEP} --workers 1 --out sweep`,
+  'report sweep',
+];
+
+function keyPaths(value, path = '') {
+  if (Array.isArray(value)) return value.flatMap((item) => keyPaths(item, `${path}[]`));
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) => [`${path}.${key}`, ...keyPaths(item, `${path}.${key}`)]);
+}
+
+/** For each of a fixed list of commands, the path of every key that it prints. */
+export async function jsonKeysOf(root) {
+  const folder = mkdtempSync(join(tmpdir(), 'nimgym-'));
+  try {
+    writeFileSync(join(folder, SWEEP), readFileSync(new URL('../fixtures/sweep/sweep.yaml', import.meta.url)));
+    const found = {};
+    for (const command of JSON_COMMANDS) {
+      found[command] = [...new Set(keyPaths(JSON.parse(await run(root, [...command.split(' '), '--json'], folder))))];
+    }
+    return found;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  const root = process.argv[2];
+  const surface = { exports: await exportsOf(root), flags: await flagsOf(root), json: await jsonKeysOf(root) };
+  console.log(JSON.stringify(surface, null, 1));
+}
