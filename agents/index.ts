@@ -1,14 +1,14 @@
 // The entry point `nimgym/agents`. TensorFlow.js is loaded only when a network is trained or played.
 
-export { type BoardsOptions, readBoards } from './boards/parse.js';
+export { type BoardsOptions, readBoards } from '../src/io/boards/parse.js';
 export { type AgentReport, type CheckAgentOptions, checkAgent } from './check.js';
 export { serve } from './external/serve.js';
 export { proveModel } from './learned/assess.js';
 export type { Settings } from './learned/config.js';
 export { readModel } from './learned/files/model-file.js';
 export type { StoredModel } from './learned/kind.js';
-export type { Cell } from './learned/ops/ops.js';
-export type { ExtraLoss, LossContext } from './learned/recurrent/blueprint.js';
+export type { ExtraLoss, LossContext } from './learned/models/recurrent/blueprint.js';
+export type { Cell } from './learned/tensor/ops.js';
 export { type TrainOptions, train } from './learned/train.js';
 export { type LoadOptions, loadAgent, withAgent } from './load.js';
 export { type PlayOptions, play } from './play.js';

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { type Agent, FEEDS, type Feed } from '../src/agent/agent.js';
+import { packageFile, readJson } from '../src/io/files.js';
 import { grouped, InputError, parseChoice, quote } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
 import type { Controller } from '../src/tokens/controller.js';
 import { CONSTRUCTED } from './constructed/catalogue.js';
-import { packageFile, readJson } from './files.js';
 import type { StoredModel } from './learned/kind.js';
 
 export interface LoadOptions {

@@ -3,12 +3,12 @@
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import type { Tensor } from '@tensorflow/tfjs';
-import { gru } from '../agents/learned/cells/gru.js';
-import { lstm } from '../agents/learned/cells/lstm.js';
-import { type Backend, loadOps } from '../agents/learned/ops/backend.js';
-import { uniformValues } from '../agents/learned/ops/init.js';
-import type { Matrix, Ops, StoredWeights, Tf, Vector, Weights } from '../agents/learned/ops/ops.js';
-import { createOptimizer } from '../agents/learned/ops/optimizer.js';
+import { gru } from '../agents/learned/models/cells/gru.js';
+import { lstm } from '../agents/learned/models/cells/lstm.js';
+import { type Backend, loadOps } from '../agents/learned/tensor/backend.js';
+import { uniformValues } from '../agents/learned/tensor/init.js';
+import type { Matrix, Ops, StoredWeights, Tf, Vector, Weights } from '../agents/learned/tensor/ops.js';
+import { createOptimizer } from '../agents/learned/tensor/optimizer.js';
 import { randomStream } from '../src/support/random.js';
 import { rate } from './measure.js';
 import { type Mlp, type Recurrent, WORKLOADS, type Workload } from './workloads.js';

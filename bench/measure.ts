@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../agents/files.js';
+import { packageFile } from '../src/io/files.js';
 import { grouped } from '../src/support/errors.js';
 
 /** One line of the table. */

@@ -1,9 +1,9 @@
 // Agents and environments, called as a library.
-import { gru } from '../agents/learned/cells/gru.js';
-import { loadOps } from '../agents/learned/ops/backend.js';
-import { supervisedSchema } from '../agents/learned/recurrent/config.js';
-import { networkAgent } from '../agents/learned/recurrent/player.js';
-import { firstWeights } from '../agents/learned/recurrent/weights.js';
+import { gru } from '../agents/learned/models/cells/gru.js';
+import { supervisedSchema } from '../agents/learned/models/recurrent/config.js';
+import { networkAgent } from '../agents/learned/models/recurrent/player.js';
+import { firstWeights } from '../agents/learned/models/recurrent/weights.js';
+import { loadOps } from '../agents/learned/tensor/backend.js';
 import { loadAgent } from '../agents/load.js';
 import { makeVec } from '../envs/index.js';
 import type { Agent } from '../src/agent/agent.js';

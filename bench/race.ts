@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { packageFile } from '../agents/files.js';
+import { packageFile } from '../src/io/files.js';
 import { figure, type Row, repeat } from './measure.js';
 import { WORKLOADS } from './workloads.js';
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
-import { VERSION } from '../agents/files.js';
+import { VERSION } from '../src/io/files.js';
 import { InputError, messageOf } from '../src/support/errors.js';
 import { command as check } from './commands/check.js';
 import { command as compare } from './commands/compare.js';

@@ -12,6 +12,7 @@ const LAYERS = [
   'src/tokens/',
   'src/mastery/',
   'src/circuit/',
+  'src/io/',
   'src/',
   'envs/',
   'agents/',
@@ -26,8 +27,8 @@ const UNKNOWN = 'a module that is named at run time';
 const RULES = [
   { says: 'imports point one way', forbids: (file, target) => layerOf(target) > layerOf(file) },
   {
-    says: 'src and agents/constructed run in a browser',
-    forbids: (file, target) => /^(src|agents\/constructed)\//.test(file) && isBuiltin(target),
+    says: 'src, but for src/io, and agents/constructed run in a browser',
+    forbids: (file, target) => /^(src\/(?!io\/)|agents\/constructed\/)/.test(file) && isBuiltin(target),
   },
   {
     says: 'only agents/learned imports TensorFlow.js',
@@ -37,7 +38,7 @@ const RULES = [
   {
     says: 'self-play never sees the solution',
     forbids: (file, target) =>
-      file.startsWith('agents/learned/self-play/') &&
+      file.startsWith('agents/learned/methods/self-play/') &&
       (/^(src\/game\/solution\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/.test(target) || target === UNKNOWN),
   },
 ];

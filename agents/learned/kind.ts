@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { LoadOptions, Source } from '../load.js';
-import type { Ops, StoredWeights } from './ops/ops.js';
+import type { Ops, StoredWeights } from './tensor/ops.js';
 import type { Config, Metrics, Snapshot, Trained, Trainer } from './trainer.js';
 
 /** A model file's contents. */

@@ -1,6 +1,6 @@
 import type { Kind } from './kind.js';
-import { imitationKind, restorationKind } from './mlp/kinds.js';
-import { selfPlayKind, supervisedKind } from './recurrent/kinds.js';
+import { imitationKind, restorationKind } from './models/mlp/kinds.js';
+import { selfPlayKind, supervisedKind } from './models/recurrent/kinds.js';
 
 /** The training methods by name. */
 export const KINDS: Readonly<Record<string, Kind>> = {

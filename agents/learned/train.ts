@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { VERSION } from '../../src/io/files.js';
 import { InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import { VERSION } from '../files.js';
 import { parseConfig, type Settings } from './config.js';
 import { writeModel } from './files/model-file.js';
 import {
@@ -18,8 +18,8 @@ import {
 } from './files/run-folder.js';
 import type { StoredModel } from './kind.js';
 import { KINDS } from './kinds.js';
-import { loadOps } from './ops/backend.js';
-import type { Ops } from './ops/ops.js';
+import { loadOps } from './tensor/backend.js';
+import type { Ops } from './tensor/ops.js';
 import type { Config, Metrics } from './trainer.js';
 
 export { checkRunFolder };

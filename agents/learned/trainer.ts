@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { choice } from '../../src/support/schema.js';
 import type { Machine } from '../../src/tokens/machine.js';
-import { BACKENDS } from './ops/backend.js';
-import type { StoredWeights } from './ops/ops.js';
+import { BACKENDS } from './tensor/backend.js';
+import type { StoredWeights } from './tensor/ops.js';
 
 /** The settings that every method has. A key added to any schema must default to what older models did. */
 export const commonSettings = {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readBytes } from '../files.js';
+import { readBytes } from '../../src/io/files.js';
 
 export const isModulePath = (text: string): boolean => /\.[cm]?js$/i.test(text);
 

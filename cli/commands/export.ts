@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readText, writeStored } from '../../agents/files.js';
+import { readText, writeStored } from '../../src/io/files.js';
 import { grouped, InputError } from '../../src/support/errors.js';
 import { bitsFlag } from '../family-flags.js';
 import { agentFlags, agentPositional, defineCommand, textFlag } from '../flags.js';

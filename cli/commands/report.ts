@@ -17,7 +17,7 @@ export const command = defineCommand({
       ...jsonFlag,
     }),
   async handler({ dir, out, only, seed, json }) {
-    const { reportSweep } = await import('../../experiments/sweep-report/report.js');
+    const { reportSweep } = await import('../../experiments/sweep/report/report.js');
     const { countsText, problemLines } = await import('../../experiments/sweep/text.js');
     const report = await reportSweep(dir, { out, only, seed });
     const { title, page, counts, summary, unlisted, outcomes } = report;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { TopLevelSpec } from 'vega-lite';
-import { writeJson, writeStored } from '../../agents/files.js';
+import { writeJson, writeStored } from '../../src/io/files.js';
 import { type Html, html } from './html.js';
 import { cellText, type Datum, makeCsv, tableOf } from './table.js';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { VERSION, writeStored } from '../../agents/files.js';
+import { VERSION, writeStored } from '../../src/io/files.js';
 import { type Content, type Html, html, trusted } from './html.js';
 
 export interface Page {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
-import { writeStored } from '../../agents/files.js';
+import { writeStored } from '../../src/io/files.js';
 import { type Content, type Html, html } from './html.js';
 
 /** Null is an empty cell. */

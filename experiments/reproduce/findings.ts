@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { VERSION, writeJson } from '../../agents/files.js';
+import { VERSION, writeJson } from '../../src/io/files.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { type Figure, figureHtml, writeFigure } from '../output/figure.js';
 import { html } from '../output/html.js';

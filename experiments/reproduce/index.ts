@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeFolder, readJson } from '../../agents/files.js';
+import { makeFolder, readJson } from '../../src/io/files.js';
 import { InputError, parseChoice } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { checkFormat } from '../../src/support/schema.js';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { Piscina } from 'piscina';
-import { packageFile } from '../../agents/files.js';
 import type { Settings } from '../../agents/learned/config.js';
 import type { StoredModel } from '../../agents/learned/kind.js';
 import { checkRunFolder } from '../../agents/learned/train.js';
+import { packageFile } from '../../src/io/files.js';
 import { InputError } from '../../src/support/errors.js';
 import type { Progress } from '../../src/support/progress.js';
 import type { Job } from './findings.js';

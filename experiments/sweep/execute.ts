@@ -3,8 +3,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Piscina } from 'piscina';
 import { lock } from 'proper-lockfile';
-import { makeFolder, packageFile } from '../../agents/files.js';
 import { clearRun } from '../../agents/learned/files/run-folder.js';
+import { makeFolder, packageFile } from '../../src/io/files.js';
 import { InputError, messageOf } from '../../src/support/errors.js';
 import {
   claimFile,

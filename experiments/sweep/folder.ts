@@ -2,9 +2,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readJson, VERSION, writeStored } from '../../agents/files.js';
 import { configDifference, parseConfig } from '../../agents/learned/config.js';
 import type { Config } from '../../agents/learned/trainer.js';
+import { readJson, VERSION, writeStored } from '../../src/io/files.js';
 import { InputError, messageOf } from '../../src/support/errors.js';
 import { checkFormat, type Format, parseWith } from '../../src/support/schema.js';
 import { configSchema, PLAN_FORMAT, type Plan, type PlannedRun, planSchema, runsOf } from './plan.js';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { packageFile, writeStored } from '../../agents/files.js';
+import { packageFile, writeStored } from '../../src/io/files.js';
 import { checkInteger, grouped, InputError, quote } from '../../src/support/errors.js';
 import { readArray, writeArray } from './array-file.js';
 import { inspectSweep, type Sweep, writePlan } from './folder.js';

@@ -1,10 +1,10 @@
 // A sweep as its user writes it.
 import { LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { readText } from '../../agents/files.js';
 import { FEEDS } from '../../src/agent/agent.js';
 import { MAX_BITS, MAX_HEAPS } from '../../src/game/board.js';
 import { ROLES } from '../../src/game/family.js';
+import { readText } from '../../src/io/files.js';
 import { DEFAULT_BUDGET, MAX_BUDGET } from '../../src/mastery/budget.js';
 import { MAX_SAMPLES } from '../../src/mastery/mastery.js';
 import { MASTERIES } from '../../src/mastery/result.js';

@@ -4,9 +4,11 @@ import asc from 'assemblyscript/asc';
 
 const flags = '-O3 --enable simd --runtime stub --noAssert --importMemory --noExportMemory --use abort= --debug';
 const { error, stderr } = await asc.main(
-  ['agents/learned/kernels/assembly/index.ts', '--outFile', 'dist/agents/learned/kernels/kernels.wasm'].concat(
-    flags.split(' '),
-  ),
+  [
+    'agents/learned/tensor/kernels/assembly/index.ts',
+    '--outFile',
+    'dist/agents/learned/tensor/kernels/kernels.wasm',
+  ].concat(flags.split(' ')),
   {
     // A decorator on a function is not TypeScript, so the source writes it as a comment that the linter can read.
     readFile: (path) => (existsSync(path) ? readFileSync(path, 'utf8').replaceAll('// @inline', '@inline') : null),

@@ -13,7 +13,7 @@ function check(files) {
   return execa(process.execPath, [join(ROOT, 'scripts/check-imports.js'), root], { reject: false });
 }
 
-const trainer = 'agents/learned/self-play/trainer.ts';
+const trainer = 'agents/learned/methods/self-play/trainer.ts';
 
 test('passes a tree whose imports point the right way', async () => {
   const result = await check({
@@ -33,10 +33,10 @@ test.each([
   ['tfjs outside the learners', { 'envs/a.ts': "require('@tensorflow/tfjs');" }, /TensorFlow/],
   [
     'the solution, two files away',
-    { [trainer]: "import '../../../envs/a.js';", 'envs/a.ts': "export * from '../src/game/solution.js';" },
+    { [trainer]: "import '../../../../envs/a.js';", 'envs/a.ts': "export * from '../src/game/solution.js';" },
     /never sees the solution, but .*trainer.ts → envs\/a.ts → src\/game\/solution.ts/,
   ],
-  ['the solution, loaded lazily', { [trainer]: "await import('../../../src/game/solution.js');" }, /never sees/],
+  ['the solution, loaded lazily', { [trainer]: "await import('../../../../src/game/solution.js');" }, /never sees/],
   ['a module named at run time', { [trainer]: 'await import(name);' }, /never sees/],
   ["the package's own name", { [trainer]: "import { nimSum } from 'nimgym';" }, /never sees/],
 ])('catches %s', async (_, files, message) => {

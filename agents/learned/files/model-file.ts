@@ -5,7 +5,7 @@ import { MACHINE_FORMAT, parseMachine } from '../../../src/tokens/machine.js';
 import { parseConfig } from '../config.js';
 import type { StoredModel } from '../kind.js';
 import { KINDS } from '../kinds.js';
-import type { StoredWeights } from '../ops/ops.js';
+import type { StoredWeights } from '../tensor/ops.js';
 import type { Metrics } from '../trainer.js';
 import { readTensorFile, type Tensor, writeTensorFile } from './safetensors.js';
 

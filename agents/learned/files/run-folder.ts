@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { makeFolder, writeStored } from '../../../src/io/files.js';
 import { InputError } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
-import { makeFolder, writeStored } from '../../files.js';
 import { configDifference, parseConfig, type Settings } from '../config.js';
 import type { StoredModel } from '../kind.js';
-import type { StoredWeights } from '../ops/ops.js';
+import type { StoredWeights } from '../tensor/ops.js';
 import type { Config, Metrics, Snapshot } from '../trainer.js';
 import { metricsSchema, readModel } from './model-file.js';
 import { readTensorFile, writeTensorFile } from './safetensors.js';

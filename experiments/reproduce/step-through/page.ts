@@ -1,5 +1,5 @@
-import { packageFile, readText } from '../../../agents/files.js';
 import { FEEDS } from '../../../src/agent/agent.js';
+import { packageFile, readText } from '../../../src/io/files.js';
 import { html } from '../../output/html.js';
 import { type Page, section } from '../../output/page.js';
 import { PUBLISHED_TRACE } from '../published.js';

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadAgent, proveModel, readModel, train } from '../../../agents/index.js';
-import { loadOps } from '../../../agents/learned/ops/backend.js';
-import { trainingBlueprint } from '../../../agents/learned/recurrent/code.js';
-import { evaluate } from '../../../agents/learned/recurrent/player.js';
-import { reachStates } from '../../../agents/learned/self-play/rounding.js';
+import { reachStates } from '../../../agents/learned/methods/self-play/rounding.js';
+import { trainingBlueprint } from '../../../agents/learned/models/recurrent/code.js';
+import { evaluate } from '../../../agents/learned/models/recurrent/player.js';
+import { loadOps } from '../../../agents/learned/tensor/backend.js';
 import { make } from '../../../envs/index.js';
 import { applyMove, decide, isLegal, mastery, nimSum, takeAtMost, winningMoveRate } from '../../../src/index.js';
-import { solver } from '../../game/solver.js';
 import { anyBoard, ROOT, scratch } from '../../helpers.js';
+import { solver } from '../../src/game/solver.js';
 
 test('the default GRU plays 20 heaps, and wins whole games against the optimal opponent', async () => {
   const out = scratch();

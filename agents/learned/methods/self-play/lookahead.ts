@@ -1,0 +1,80 @@
+import { actionOf, type Board, legalMoves, type Move, stones } from '../../../../src/game/board.js';
+import type { Rules } from '../../../../src/game/rules.js';
+import { firstState, scan, valueHead } from '../../models/recurrent/network.js';
+import { evaluate, type Network } from '../../models/recurrent/player.js';
+
+/** How sharply the policy target prefers the better-scored moves. */
+const SHARPNESS = 10;
+
+/** What one ply of lookahead says about a batch of boards of one heap count. */
+export interface Targets {
+  /** For each board, the chance that its mover wins. */
+  readonly value: Float32Array;
+  /** For each board, N · 2^B weights that sum to its best score: a lost board teaches no move. */
+  readonly policy: Float32Array;
+  /** For each board and action, its score; 0 if it is illegal. */
+  readonly scores: Float32Array;
+  readonly best: Move[];
+  /** Row tokens that the valued successors held. */
+  readonly tokens: number;
+}
+
+/** Scores each legal move by 1 minus the network's value of the board that it leaves. */
+export function lookAhead(network: Network, boards: readonly Board[], rules: Rules): Targets {
+  const { bits } = network.config;
+  const moves = boards.map((board) => legalMoves(board, rules));
+  const ids = successors(boards, moves);
+  const count = ids.length / boards[0].length;
+  const logits = evaluate(network, (net) => valueHead(net, scan(net, ids, firstState(net, count))));
+
+  const actions = boards[0].length * 2 ** bits;
+  const [policy, scores] = [new Float32Array(boards.length * actions), new Float32Array(boards.length * actions)];
+  const value = new Float32Array(boards.length);
+  const shares = new Float64Array(actions);
+  let next = 0;
+  const best = boards.map((board, i) => {
+    const [own, left] = [moves[i], stones(board)];
+    let [top, topScore] = [0, -1];
+    for (let k = 0; k < own.length; k++, next++) {
+      // Whoever takes the last stone has won. This is the only fact about winning that training is given.
+      shares[k] = board[own[k].heap] - own[k].to === left ? 1 : 1 / (1 + Math.exp(logits[next]));
+      scores[i * actions + actionOf(own[k], bits)] = shares[k];
+      if (shares[k] > topScore) [top, topScore] = [k, shares[k]];
+    }
+    let sum = 0;
+    for (let k = 0; k < own.length; k++) {
+      shares[k] = Math.exp(SHARPNESS * (shares[k] - topScore));
+      sum += shares[k];
+    }
+    for (let k = 0; k < own.length; k++) policy[i * actions + actionOf(own[k], bits)] = shares[k] * (topScore / sum);
+    // Every board is either won or lost, so the target leans towards the nearer of the two.
+    value[i] = (topScore + Math.round(topScore)) / 2;
+    return own[top];
+  });
+  return { value, policy, scores, best, tokens: ids.length };
+}
+
+/** The board after each move, as time-major rows. */
+function successors(boards: readonly Board[], moves: readonly Move[][]): Int32Array {
+  const count = moves.reduce((sum, own) => sum + own.length, 0);
+  const ids = new Int32Array(boards[0].length * count);
+  let from = 0;
+  for (const [i, board] of boards.entries()) {
+    for (const move of moves[i]) {
+      for (let heap = 0; heap < board.length; heap++) ids[heap * count + from] = board[heap];
+      ids[move.heap * count + from++] = move.to;
+    }
+  }
+  return ids;
+}
+
+/** The share of boards on which the value head takes the same side as its target. */
+export function valueAgreement(logits: ArrayLike<number>, { value }: Targets): number {
+  return value.filter((target, i) => target > 0.5 === logits[i] > 0).length / value.length;
+}
+
+/** Whether the logit of every action is positive exactly if lookahead holds that action to win. */
+export function bidsAgree(logits: ArrayLike<number>, { scores }: Targets): boolean {
+  for (let i = 0; i < scores.length; i++) if (scores[i] > 0.5 !== logits[i] > 0) return false;
+  return true;
+}

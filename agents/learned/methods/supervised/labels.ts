@@ -1,0 +1,61 @@
+import { actionOf, type Board, type History, legalMoves } from '../../../../src/game/board.js';
+import { randomMove } from '../../../../src/game/draw.js';
+import { isWinning, nimSum, optimalMove, winningMoves } from '../../../../src/game/solution.js';
+import type { Random } from '../../../../src/support/random.js';
+import { fedBoards } from '../../../../src/tokens/protocol.js';
+import { playOut, trainingBoard } from '../../models/recurrent/boards.js';
+import type { SupervisedConfig } from '../../models/recurrent/config.js';
+import { argmax } from '../../models/recurrent/network.js';
+
+/**
+ * At least `batch` boards, as the sequences that the network reads. Without memory each board stands alone. With it
+ * they are whole games, half of their moves optimal and half random, as the feed gives them to the last mover.
+ */
+export function drawBatch({ batch, bits, feed }: SupervisedConfig, heaps: number, random: Random): History[] {
+  const games: History[] = [];
+  const choose = (board: Board) => (random.below(2) === 0 ? optimalMove(board) : randomMove(board, random));
+  for (let boards = 0; boards < batch; boards += games[games.length - 1].length) {
+    const start = trainingBoard(heaps, bits, random);
+    if (!feed) games.push([start]);
+    else {
+      // Leaving out the last board half the time puts the network on the losing side.
+      const game = playOut(start, choose);
+      games.push(fedBoards(game.length > 1 && random.below(2) === 0 ? game.slice(0, -1) : game, feed));
+    }
+  }
+  return games;
+}
+
+/** Uniform on each board's winning moves, or on its legal ones if it is lost. */
+export function moveTargets(boards: readonly Board[], bits: number): Float32Array {
+  const actions = boards[0].length * 2 ** bits;
+  const targets = new Float32Array(boards.length * actions);
+  for (const [i, board] of boards.entries()) {
+    const moves = isWinning(board) ? winningMoves(board) : legalMoves(board);
+    for (const move of moves) targets[i * actions + actionOf(move, bits)] = 1 / moves.length;
+  }
+  return targets;
+}
+
+function bitTargets(values: readonly number[], bits: number): Float32Array {
+  return new Float32Array(values.length * bits).map((_, i) => (values[Math.floor(i / bits)] >> (i % bits)) & 1);
+}
+
+export const summaryTargets = (boards: readonly Board[], bits: number): Float32Array =>
+  bitTargets(boards.map(nimSum), bits);
+
+/** The XOR of each summary with the one before; a game's first board is compared with the empty one. */
+export function diffTargets(games: readonly History[], bits: number): Float32Array {
+  return bitTargets(
+    games.flatMap((game) => game.map((board, i) => nimSum(board) ^ nimSum(game[i - 1] ?? []))),
+    bits,
+  );
+}
+
+/** Among the winning boards, the share whose largest logit is on a winning move. */
+export function shareOnTarget(logits: ArrayLike<number>, targets: Float32Array, boards: readonly Board[]): number {
+  const actions = targets.length / boards.length;
+  const starts = boards.flatMap((board, i) => (isWinning(board) ? [i * actions] : []));
+  const right = starts.filter((from) => targets[from + argmax(logits, from, from + actions)] > 0);
+  return right.length / Math.max(1, starts.length);
+}

@@ -1,0 +1,102 @@
+import { writeBits } from '../../../../src/circuit/moves.js';
+import type { History } from '../../../../src/game/board.js';
+import { randomStream } from '../../../../src/support/random.js';
+import { uniformValues, zeroValues } from '../../tensor/init.js';
+import type { Matrix, Ops, StoredWeights, Vector, Weights } from '../../tensor/ops.js';
+import { toTensors } from '../../tensor/optimizer.js';
+import { layoutOf, type MlpConfig } from './config.js';
+
+export function weightShapes(config: MlpConfig): Record<string, number[]> {
+  const { heaps, bits, units } = config;
+  const { frames, heads, actions } = layoutOf(config);
+  return {
+    'first.weight': [frames * heaps * bits, units],
+    'first.bias': [units],
+    'norm.gain': [units],
+    'norm.bias': [units],
+    'second.weight': [units, units],
+    'second.bias': [units],
+    'policy.weight': [units, heads * actions],
+    'policy.bias': [heads * actions],
+  };
+}
+
+/** As PyTorch starts these layers. */
+export function firstWeights(config: MlpConfig): StoredWeights {
+  const random = randomStream(config.seed, 'init');
+  const shapes = weightShapes(config);
+  const draw = (name: string, shape: number[]) => {
+    if (name === 'norm.gain') return { shape, values: zeroValues(shape).values.fill(1) };
+    if (name === 'norm.bias') return zeroValues(shape);
+    const [fanIn] = shapes[name.replace('bias', 'weight')];
+    return uniformValues(shape, 1 / Math.sqrt(fanIn), random);
+  };
+  return Object.fromEntries(Object.entries(shapes).map(([name, shape]) => [name, draw(name, shape)]));
+}
+
+/** One row of 0/1 bits for each history: its last boards, oldest first. A missing board repeats the one after it. */
+export function encode(config: MlpConfig, histories: readonly History[]): Float32Array {
+  const { frames } = layoutOf(config);
+  const width = config.heaps * config.bits;
+  const inputs = new Float32Array(histories.length * frames * width);
+  for (const [i, history] of histories.entries()) {
+    for (let frame = 0; frame < frames; frame++) {
+      const board = history[Math.max(0, history.length - frames + frame)];
+      writeBits(inputs, (i * frames + frame) * width, board, config.bits);
+    }
+  }
+  return inputs;
+}
+
+/** Dense, LayerNorm, ReLU; dense, ReLU; then the logits of all heads side by side. */
+export function forward(ops: Ops, config: MlpConfig, weights: Weights, histories: readonly History[]): Matrix {
+  const dense = (name: string, x: Matrix, activation?: 'relu') =>
+    ops.dense(x, weights[`${name}.weight`] as Matrix, weights[`${name}.bias`] as Vector, activation);
+  const inputs = ops.tf.tensor2d(encode(config, histories), [histories.length, weights['first.weight'].shape[0]]);
+  const first = ops.layerNorm(
+    dense('first', inputs),
+    weights['norm.gain'] as Vector,
+    weights['norm.bias'] as Vector,
+    'relu',
+  );
+  return dense('policy', dense('second', first, 'relu'));
+}
+
+/** Picks an action for a history from the logits of one head. */
+export type Choose<T> = (logits: Float32Array, history: History) => T;
+
+/** One head of a network that is no longer being trained. */
+export interface Policy {
+  choose<T>(histories: readonly History[], choose: Choose<T>): T[];
+  dispose(): void;
+}
+
+export function policyOf(ops: Ops, config: MlpConfig, stored: StoredWeights, head = 0): Policy {
+  const { tf } = ops;
+  const { actions } = layoutOf(config);
+  const weights = tf.tidy(() => {
+    const all = toTensors(ops, stored);
+    return {
+      ...all,
+      'policy.weight': tf.slice(all['policy.weight'], [0, head * actions], [-1, actions]),
+      'policy.bias': tf.slice(all['policy.bias'], head * actions, actions),
+    };
+  });
+  return {
+    choose(histories, choose) {
+      const chosen = [];
+      for (let from = 0; from < histories.length; from += config.batch) {
+        const part = histories.slice(from, from + config.batch);
+        // `tidy` searches all that is returned to it for tensors, so the numbers are read outside it.
+        const output = tf.tidy(() => forward(ops, config, weights, part));
+        const logits = output.dataSync<'float32'>();
+        output.dispose();
+        for (const [i, history] of part.entries()) {
+          chosen.push(choose(logits.subarray(i * actions, (i + 1) * actions), history));
+        }
+      }
+      return chosen;
+    },
+    dispose: () => tf.dispose(weights),
+  };
+}

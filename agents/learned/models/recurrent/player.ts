@@ -1,0 +1,106 @@
+import type { Feed, FrameAgent, Reply } from '../../../../src/agent/agent.js';
+import { type Board, type History, moveOf } from '../../../../src/game/board.js';
+import type { Bidder } from '../../../../src/tokens/bidder.js';
+import { fedBoards } from '../../../../src/tokens/protocol.js';
+import type { Matrix, StoredWeights } from '../../tensor/ops.js';
+import { toTensors } from '../../tensor/optimizer.js';
+import type { Blueprint } from './blueprint.js';
+import {
+  argmax,
+  assemble,
+  bidHead,
+  carryTokens,
+  type Net,
+  replayBoards,
+  scan,
+  scanBoards,
+  sepToken,
+  stateSize,
+} from './network.js';
+
+/** A trained network with real-valued states. It holds no tensors between calls, so there is nothing to close. */
+export interface Network extends Blueprint {
+  readonly weights: StoredWeights;
+}
+
+/** Runs `pass` on the network's tensors, and reads its result. */
+export function evaluate(network: Network, pass: (net: Net) => Matrix): Float32Array {
+  const { ops, weights } = network;
+  const result = ops.tf.tidy(() => pass(assemble(network, toTensors(ops, weights))));
+  const values = result.dataSync<'float32'>().slice();
+  result.dispose();
+  return values;
+}
+
+/** The network one token at a time, which is what a trace shows. */
+export function networkBidder(network: Network, name: string): Bidder<number[]> {
+  const { ops, config, cell } = network;
+  const step = (state: number[], token: number) =>
+    Array.from(evaluate(network, (net) => scan(net, Int32Array.of(token), ops.tf.tensor2d([state]))));
+  const sep = (state: number[]) => step(state, sepToken(config.bits));
+  return {
+    name,
+    bits: config.bits,
+    finite: false,
+    start: new Array(stateSize(network)).fill(cell.start ?? 0),
+    step,
+    ...(config.readout === 'stream' && { latch: sep, stream: step }),
+    ...(config.feed && { carry: sep }),
+    bid(state, row) {
+      const logits = evaluate(network, (net) =>
+        bidHead(net, ops.tf.tensor2d([state]), Int32Array.of(0), Int32Array.of(row)),
+      );
+      const to = argmax(logits, 0, logits.length);
+      return { to, score: logits[to] };
+    },
+  };
+}
+
+/** The most bidding rows, and the most scanned rows, in one pass. They bound its memory. */
+const [MAX_BIDS, MAX_ROWS] = [8192, 1_000_000];
+
+/**
+ * The move on the last of each list of boards that the network is fed: the first largest of its N · 2^B logits, legal
+ * or not. Tests compare it with the bidder.
+ */
+export function networkMoves(network: Network, fed: readonly History[]): Reply[] {
+  const { config } = network;
+  const latched = config.readout === 'latch';
+  const moves: Reply[] = [];
+  while (moves.length < fed.length) {
+    const scans: (readonly number[])[] = [];
+    const bidders: Board[] = [];
+    let [longest, mostBids] = [0, 0];
+    for (let i = moves.length; i < fed.length; i++) {
+      const board = fed[i][fed[i].length - 1];
+      const earlier = fed[i].slice(0, -1).flatMap((before) => carryTokens(config, before));
+      const tokens = earlier.length > 0 ? earlier.concat(board) : board;
+      // With a latched state equal rows bid alike, and only the first of them can win.
+      const rows = latched ? [...new Set(board)] : board;
+      [longest, mostBids] = [Math.max(longest, tokens.length), Math.max(mostBids, rows.length)];
+      if (scans.length > 0 && (scans.length * longest > MAX_ROWS || scans.length * mostBids > MAX_BIDS)) break;
+      scans.push(tokens);
+      bidders.push(rows);
+    }
+    const logits = evaluate(network, (net) => replayBoards(net, scanBoards(net, scans), bidders));
+    let from = 0;
+    for (const rows of bidders) {
+      const end = from + rows.length * 2 ** config.bits;
+      const { heap, to } = moveOf(argmax(logits, from, end), config.bits);
+      moves.push({ heap: latched ? (fed[moves.length].at(-1) as Board).indexOf(rows[heap]) : heap, to });
+      from = end;
+    }
+  }
+  return moves;
+}
+
+/** A network with memory reads its whole history anew, which lets it answer in batches. Any other reads one board. */
+export function networkAgent(network: Network, name: string, feed: Feed = 'decision'): FrameAgent {
+  const { bits, feed: memory } = network.config;
+  const moveBatch = (histories: readonly History[]) =>
+    networkMoves(
+      network,
+      histories.map((history) => (memory ? fedBoards(history, feed) : history.slice(-1))),
+    );
+  return { name, bits, feed, frames: memory ? null : 1, move: (history) => moveBatch([history])[0], moveBatch };
+}

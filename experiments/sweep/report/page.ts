@@ -1,0 +1,115 @@
+import { grouped } from '../../../src/support/errors.js';
+import { type Drawn, figureHtml } from '../../output/figure.js';
+import { type Content, html } from '../../output/html.js';
+import { type Page, section } from '../../output/page.js';
+import { tableHtml } from '../../output/table.js';
+import type { Sweep } from '../folder.js';
+import { counted, countsText, problemLines } from '../text.js';
+import { RESAMPLES } from './statistics.js';
+import type { Row } from './summary.js';
+import type { NamedTable } from './tables.js';
+
+interface Parts {
+  readonly sweep: Sweep;
+  readonly rows: readonly Row[];
+  readonly seed: number;
+  readonly unlisted: readonly string[];
+  /** How many conditions the caller left out, and how many more did not fit in the figures. */
+  readonly hidden: number;
+  readonly undrawn: number;
+  readonly outcomes: NamedTable;
+  readonly costs: NamedTable;
+  readonly accuracies: readonly NamedTable[];
+  readonly masteries: readonly NamedTable[];
+  readonly logged: readonly NamedTable[];
+  readonly byHeaps: readonly Drawn[];
+  readonly curves: readonly Drawn[];
+}
+
+const FEW_SEEDS = 5;
+
+const table = (shown: NamedTable) => tableHtml(shown, { cards: true });
+const list = (lines: readonly string[]) => html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
+const sectionIfAny = (id: string, heading: string, content: readonly Content[]) =>
+  content.length > 0 && section(id, heading, content);
+
+export function reportPage(parts: Parts): Page {
+  const { sweep, rows, seed, unlisted } = parts;
+  const leftOut = [
+    ...problemLines(sweep),
+    ...unlisted.map((id) => `${id}: the sweep does not list it`),
+    ...rows.flatMap(({ condition }) => {
+      const seeds = sweep.runs.filter((run) => run.status === 'unfinished' && run.condition === condition.name);
+      return seeds.length > 0 ? [`${condition.name} unfinished: seed ${seeds.map((run) => run.seed).join(', ')}`] : [];
+    }),
+  ];
+  const notes = warnings(parts);
+  const body = [
+    html`<p>${countsText(sweep)}, in ${counted(rows.length, 'condition')}.
+${leftOut.length > 0 && html`<a href="#left-out">The runs without scores are named below.</a>`}</p>`,
+    notes.length > 0 && list(notes),
+    section('outcomes', 'Success and proofs', table(parts.outcomes)),
+    sectionIfAny('accuracy', 'Accuracy against heap count', [
+      ...parts.byHeaps.map(figureHtml),
+      ...parts.accuracies.map(table),
+    ]),
+    sectionIfAny('learning', 'Learning curves', [...parts.curves.map(figureHtml), ...parts.logged.map(table)]),
+    sectionIfAny('mastery', 'The three masteries', parts.masteries.map(table)),
+    section('costs', 'Costs', table(parts.costs), provenance(rows)),
+    leftOut.length > 0 && section('left-out', 'Runs without scores', list(leftOut)),
+    section('conditions', 'What each condition was told', html`<dl>${rows.map(describe)}</dl>`),
+    section(
+      'statistics',
+      'How to read the intervals',
+      html`<p>Every interval here is about seeds: where the figure could lie if the condition were trained again and again.
+Rates have Clopper–Pearson intervals. The interquartile mean drops the lowest and the highest quarter of the runs,
+so it can hide a failed seed; its interval is a percentile bootstrap of ${grouped(RESAMPLES)} resamples (seed ${seed}).
+With few seeds such intervals are too narrow, and equal scores give none at all: then read the rates.
+All runs are scored on the same sampled boards, so the error of that sample is not in these intervals.
+Nothing is corrected for the number of comparisons.</p>
+<p>The folder <code>report</code> beside this page holds each table as LaTeX and Markdown, each figure as SVG and PNG,
+and the data as <code>runs.csv</code>, <code>scores.csv</code>, <code>curves.csv</code> and <code>summary.csv</code>.</p>`,
+    ),
+  ];
+  return { title: sweep.title, body, style: 'li,dt,tbody th{overflow-wrap:anywhere}tbody th{min-width:9rem}' };
+}
+
+/** What a reader must know before comparing rows. */
+function warnings({ sweep, rows, hidden, undrawn }: Parts): string[] {
+  const few = rows.filter(({ finished }) => finished.length > 0 && finished.length < FEW_SEEDS).length;
+  const budgets = new Set(rows.map(({ condition }) => condition.config.tokens));
+  const cutShort = rows
+    .flatMap(({ finished }) => finished)
+    .filter(
+      ({ config, trained: { outcome } }) => outcome.stopped === 'limit' && outcome.tokens < Number(config.tokens),
+    );
+  return [
+    sweep.counts.unfinished > 0 &&
+      'The sweep is unfinished. Runs that learn tend to end sooner, so the rates may be too high.',
+    few > 0 &&
+      `Fewer than ${FEW_SEEDS} seeds are done in ${counted(few, 'condition')}; their bootstrap intervals mean little.`,
+    budgets.size > 1 && 'The conditions do not all have the same token budget.',
+    cutShort.length > 0 &&
+      `The limit on steps ended ${counted(cutShort.length, 'run')} before the token budget was spent.`,
+    hidden > 0 && `This report leaves out ${counted(hidden, 'condition')} of the sweep, as asked.`,
+    undrawn > 0 &&
+      `The tables have every condition, and the figures all but the last ${grouped(undrawn)}; --only draws others.`,
+  ].filter((line) => line !== false);
+}
+
+function provenance(rows: readonly Row[]) {
+  const results = rows.flatMap(({ finished }) => finished);
+  const distinct = (texts: (string | undefined)[]) => [...new Set(texts)].filter(Boolean).join(', ');
+  const versions = distinct(results.map(({ trained }) => trained.writtenBy));
+  const machines = distinct(results.map(({ costs }) => (costs ? `${costs.cpu} with Node ${costs.node}` : undefined)));
+  return results.length > 0 && html`<p>Trained by nimgym ${versions} on ${machines}.</p>`;
+}
+
+function describe({ condition, finished }: Row) {
+  const settings = Object.entries(condition.config).filter(([key]) => key !== 'seed');
+  const refusals = new Set(finished.flatMap(({ scores }) => scores.flatMap(({ refused }) => refused ?? [])));
+  return html`<dt>${condition.name}</dt>
+<dd>${finished.length > 0 && html`Its first run: ${finished[0].trained.about}<br>`}
+<code>${settings.map(([key, value]) => `${key}: ${value}`).join(', ')}</code>
+${[...refusals].map((reason) => html`<br><small>A measure did not apply: ${reason}.</small>`)}</dd>`;
+}

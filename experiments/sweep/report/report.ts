@@ -1,0 +1,92 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { withAgent } from '../../../agents/load.js';
+import { makeFolder, writeStored } from '../../../src/io/files.js';
+import { mastery } from '../../../src/mastery/mastery.js';
+import { checkInteger, InputError, quote } from '../../../src/support/errors.js';
+import { type Drawn, writeFigure } from '../../output/figure.js';
+import { writePage } from '../../output/page.js';
+import { makeCsv, makeLatex, makeMarkdown, tableOf } from '../../output/table.js';
+import { inspectSweep, readPlan, type Sweep, strayResults } from '../folder.js';
+import { accuracyFigures, curveFigures, panelsOf } from './figures.js';
+import { reportPage } from './page.js';
+import { type Row, summarise } from './summary.js';
+import { accuracyTables, costTable, loggedTables, masteryTables, type NamedTable, outcomeTable } from './tables.js';
+import { curveData, runData, scoreData, summaryData } from './tidy.js';
+
+export interface ReportOptions {
+  /** Where `report.html` and the folder `report` go. Default: the sweep's own folder. */
+  readonly out?: string;
+  /** Reports only the conditions whose name holds one of these texts, in any letter case. */
+  readonly only?: readonly string[];
+  /** Seed of the bootstrap. Default 0. */
+  readonly seed?: number;
+}
+
+export interface SweepReport extends Sweep {
+  /** The path of the page. */
+  readonly page: string;
+  readonly outcomes: NamedTable;
+  /** The rows of `summary.csv`. */
+  readonly summary: ReturnType<typeof summaryData>;
+  /** Results in the folder that the sweep does not list, and that are left out. */
+  readonly unlisted: readonly string[];
+}
+
+/** Writes the page, figures and tables of the sweep in `folder`. It reads no model. */
+export async function reportSweep(folder: string, options: ReportOptions = {}): Promise<SweepReport> {
+  const seed = checkInteger('seed', options.seed ?? 0, 0);
+  const whole = readPlan(folder);
+  const matches = (name: string, text: string) => name.toLowerCase().includes(text.toLowerCase());
+  const idle = options.only?.find((text) => !whole.conditions.some(({ name }) => matches(name, text)));
+  if (idle !== undefined) throw new InputError(`no condition of ${folder} has ${quote(idle)} in its name`);
+  const conditions = whole.conditions.filter(({ name }) => options.only?.some((text) => matches(name, text)) ?? true);
+  const plan = { ...whole, conditions };
+  const sweep = inspectSweep(folder, plan);
+  const rows = summarise(plan, sweep.runs, seed);
+  const baseline = await baselineScore(rows);
+
+  const out = options.out ?? folder;
+  const files = join(out, 'report');
+  clearNumbered(files);
+  const summary = summaryData(rows, plan.success?.measure);
+  const tidy = { runs: runData(sweep.runs), scores: scoreData(sweep.runs), curves: curveData(sweep.runs), summary };
+  for (const [name, data] of Object.entries(tidy))
+    writeStored(join(files, `${name}.csv`), makeCsv(tableOf(name, data)));
+
+  const [outcomes, costs] = [outcomeTable(plan, rows), costTable(rows)];
+  const [accuracies, masteries, logged] = [accuracyTables(rows), masteryTables(rows), loggedTables(rows)];
+  for (const table of [outcomes, ...accuracies, ...masteries, ...logged, costs]) {
+    writeStored(join(files, `${table.name}.tex`), makeLatex(table));
+    writeStored(join(files, `${table.name}.md`), makeMarkdown(table));
+  }
+
+  const { panels, undrawn } = panelsOf(rows);
+  const [byHeaps, curves]: Drawn[][] = [[], []];
+  for (const figure of accuracyFigures(panels, baseline)) byHeaps.push(await writeFigure(files, figure));
+  for (const figure of curveFigures(panels, baseline, seed)) curves.push(await writeFigure(files, figure));
+
+  const page = join(out, 'report.html');
+  const unlisted = strayResults(folder, whole);
+  const hidden = whole.conditions.length - conditions.length;
+  const parts = { outcomes, costs, accuracies, masteries, logged, byHeaps, curves };
+  writePage(page, reportPage({ sweep, rows, seed, unlisted, hidden, undrawn, ...parts }));
+  return { ...sweep, page, outcomes, summary, unlisted };
+}
+
+/** One proof at the greatest width covers every board that any run was scored on. */
+async function baselineScore(rows: readonly Row[]): Promise<number> {
+  const bits = rows.reduce((most, { condition }) => Math.max(most, condition.config.bits), 1);
+  const { strong } = await withAgent('replay', {}, (agent) =>
+    mastery(agent, { heaps: 'any', bits }, { method: 'automaton', only: ['strong'] }),
+  );
+  if (strong.verdict !== 'proved') throw new Error(`the baseline was not proved for ${bits} bits: ${strong.verdict}`);
+  return strong.score as number;
+}
+
+/** An earlier report may have had more tables and figures, and a stale one could end up in a paper. */
+function clearNumbered(files: string): void {
+  makeFolder(files);
+  const own = /^((accuracy|mastery|logged)(-\d+)?\.(tex|md)|(by-heaps|learning)(-\d+)?\.(svg|png|csv|json))$/;
+  for (const file of readdirSync(files)) if (own.test(file)) rmSync(join(files, file));
+}

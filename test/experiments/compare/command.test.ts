@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { withProgress } from '../../../cli/progress.js';
+import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../helpers.js';
+
+const BRIEF = ['--heaps', '5', '--bits', '2', '--steps', '20', '--samples', '50', '--curve-heaps', '8'];
+
+test('with no agents it trains both learners, says plainly that they failed, and reuses them', async () => {
+  const out = scratch();
+  const { exitCode, stdout, stderr } = await nimgym(['compare', ...BRIEF, '--out', out]);
+  expect(exitCode, stderr).toBe(0);
+  expect(stdout).toMatch(/^replay +proved 100% .*^random +refuted.*^self-play +refuted/ms);
+  expect(stdout).toMatch(/^supervised \(a trained network\):\n {2}Strong mastery is refuted/m);
+  const page = readFileSync(join(out, 'report.html'), 'utf8');
+  expect(page).toMatch(/only the rules and who wins.*Training stopped at its limit/);
+  for (const file of ['accuracy', 'learning'].flatMap((name) =>
+    ['svg', 'png', 'csv', 'json'].map((kind) => `${name}.${kind}`),
+  )) {
+    expect(readdirSync(join(out, 'figures'))).toContain(file);
+  }
+  expect(readFileSync(join(out, 'figures/learning.svg'), 'utf8')).toContain('>winning moves on 20 heaps</text>');
+
+  const written = () => ['self-play', 'supervised'].map((run) => statSync(join(out, run, 'model.safetensors')).mtimeMs);
+  const before = written();
+  const { agents } = await nimgymJson(['compare', ...BRIEF, '--out', out]);
+  expect(written()).toEqual(before);
+  expect(readFileSync(join(out, 'report.html'), 'utf8')).toBe(page);
+  expect(agents.filter(({ learned }) => learned).map(({ agent }) => agent)).toEqual(['self-play', 'supervised']);
+  const alone = await nimgymJson(['mastery', join(out, 'self-play'), '--heaps', '5', '--samples', '50']);
+  expect(agents.find(({ agent }) => agent === 'self-play')).toMatchObject({ ...alone, agent: 'self-play' });
+});
+
+test("another run in a learner's folder is refused before anything is trained", async () => {
+  const out = scratch();
+  await nimgym(['train', '--method', 'supervised', '--bits', '1', '--steps', '1', '--out', join(out, 'supervised')]);
+  await expectRefusal(['compare', '--out', out], /holds a different run.*--force/);
+  expect(readdirSync(out)).toEqual(['supervised']);
+});
+
+test('it takes programs and modules, and states what their scores assume', async () => {
+  const args = [
+    'compare',
+    'exec:python3 examples/agent.py',
+    'examples/agent.js',
+    '--board',
+    '1,2,3',
+    '--curve-heaps',
+    '0',
+  ];
+  const { agents } = await nimgymJson([...args, '--out', scratch()], { cwd: ROOT });
+  expect(agents.map(({ strong, learned }) => [strong.verdict, learned])).toEqual([
+    ['proved', false],
+    ['refuted', false],
+  ]);
+  expect(agents[0].assumes).not.toEqual([]);
+});
+
+test.each([
+  [['replay', 'nobody'], /unknown agent "nobody"/],
+  [['replay', 'two-frame', '--method', 'automaton'], /two-frame/],
+  [['--method', 'exact'], /exact/],
+  [['--bits', '9'], /limit of 8 bits/],
+  [['replay', '--steps', '5'], /--steps/],
+  [['replay', '--board', '0,0'], /no stone/],
+])('compare %j is refused with nothing written', async (args, cause) => {
+  const out = join(scratch(), 'out');
+  await expectRefusal(['compare', ...args, '--out', out], cause);
+  expect(existsSync(out)).toBe(false);
+});
+
+test('a file in place of the folder is refused, even by force', async () => {
+  const out = join(scratch(), 'file');
+  writeFileSync(out, 'mine');
+  await expectRefusal(['compare', '--out', out, '--force'], /cannot make the folder/);
+  expect(readFileSync(out, 'utf8')).toBe('mine');
+});
+
+test('on a terminal, every row goes out through the progress bars, which would otherwise draw over it', async () => {
+  const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const streams = [process.stdout, process.stderr];
+  const were = streams.map(({ isTTY }) => isTTY);
+  onTestFinished(() => {
+    written.mockRestore();
+    for (const [i, stream] of streams.entries()) stream.isTTY = were[i];
+  });
+  for (const stream of streams) stream.isTTY = true;
+  await withProgress(async ({ onProgress, print }) => {
+    for (const done of [0, 1]) onProgress({ task: 'scoring', done, total: 1 });
+    print('a row');
+  });
+  expect(written.mock.calls.flat()).toContain('\x1b[Ja row\n');
+});

@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { drawFigure, figureHtml, writeFigure } from '../../../experiments/output/figure.js';
+import { html } from '../../../experiments/output/html.js';
+import { writePage } from '../../../experiments/output/page.js';
+import { makeCsv, makeLatex, makeMarkdown, tableHtml, tableOf } from '../../../experiments/output/table.js';
+import { scratch } from '../../helpers.js';
+import { openPage } from './browser.js';
+
+const NAMES = [
+  '<script>alert(1)</script>',
+  '"><img src=x onerror=alert(1)>',
+  '=1+1',
+  'a\u0000b',
+  'constructor',
+  '__proto__',
+];
+
+const figure = {
+  name: 'lines',
+  title: 'Lines',
+  caption: 'One line for each name.',
+  data: NAMES.flatMap((name, i) => [1, 2].map((x) => ({ name, x, y: 3 - i * x }))),
+  spec: {
+    mark: 'line',
+    encoding: {
+      x: { field: 'x', type: 'quantitative' },
+      y: { field: 'y', type: 'quantitative' },
+      color: { field: 'name', type: 'nominal' },
+    },
+  },
+};
+
+const oneCell = (cell) => ({ caption: 'Caption', head: ['name'], rows: [[cell]] });
+
+test('a template escapes text once, and keeps nested templates and zero', () => {
+  const made = html`<p title="${'"\''}">${['<b>&', html`<i>${'<'}</i>`, null, false, undefined, 0]}</p>`;
+  expect(made.markup).toBe('<p title="&#34;&#39;">&#60;b&#62;&#38;<i>&#60;</i>0</p>');
+});
+
+test('no text in a CSV file starts a formula or another cell', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'=+-@\t\r\n ,;"a1') });
+  fc.assert(
+    fc.property(text, (name) => {
+      const rows = parse(makeCsv({ caption: '', head: ['a', 'b'], rows: [[name, 1]] }), { delimiter: [',', ';'] });
+      expect(rows[1]).toEqual([expect.not.stringMatching(/^\s*[=+\-@]/), '1']);
+    }),
+  );
+});
+
+test('a CSV file keeps numbers, booleans and gaps', () => {
+  expect(makeCsv(tableOf('', [{ a: -1.5, b: false }, { c: 'x' }]))).toBe('a,b,c\n-1.5,false,\n,,x\n');
+});
+
+test('Markdown and LaTeX escape their own marks', () => {
+  expect(makeMarkdown(oneCell('a|b\n<i>[x](y)'))).toContain('| a\\|b \\<i\\>\\[x\\](y) |');
+  expect(makeLatex(oneCell('[\\input{a_b}] 5% → &'))).toContain(
+    '{[}\\textbackslash{}input\\{a\\_b\\}{]} 5\\% $\\to$ \\& \\\\',
+  );
+});
+
+test('a figure is written in four formats, with a line for every name', async () => {
+  const folder = scratch();
+  const { svg, phoneSvg } = await writeFigure(folder, figure);
+  const read = (extension) => readFileSync(join(folder, `lines.${extension}`));
+  expect(svg.match(/aria-roledescription="line mark"/g)).toHaveLength(NAMES.length);
+  expect([svg, phoneSvg].map((picture) => picture.match(/width="(\d+)"/)[1])).toEqual(['720', '360']);
+  expect(String(read('svg'))).toBe(svg);
+  expect(read('png').readUInt32BE(16)).toBe(1440);
+  expect(parse(read('csv'))).toHaveLength(figure.data.length + 1);
+  expect(JSON.parse(read('json'))).toMatchObject({ format: 'nimgym-figure', version: 1, data: figure.data });
+});
+
+test("a figure's data is written as in version 1", async () => {
+  const [folder, kept] = [scratch(), readFileSync(new URL('../../fixtures/figure-v1.json', import.meta.url), 'utf8')];
+  await writeFigure(folder, { ...JSON.parse(kept), name: 'point', spec: { mark: 'point' } });
+  expect(readFileSync(join(folder, 'point.json'), 'utf8')).toBe(kept);
+});
+
+test('a figure that cannot be drawn is an error', async () => {
+  const spec = { ...figure.spec, transform: [{ calculate: 'datum.missing.deeper', as: 'y' }] };
+  await expect(drawFigure({ ...figure, spec })).rejects.toThrow(/cannot draw a figure/);
+});
+
+test('a page shows hostile text as text, runs its own script and asks for nothing', async () => {
+  const path = join(scratch(), 'page.html');
+  const body = [tableHtml({ caption: NAMES[1], head: NAMES, rows: [NAMES] }), figureHtml(await drawFigure(figure))];
+  writePage(path, { title: NAMES[0], body, script: 'document.body.dataset.ran = "yes";' });
+  const { page, faults } = await openPage(path, { viewport: { width: 375, height: 700 } });
+  expect(await page.title()).toBe(NAMES[0]);
+  expect(await page.locator('td').first().textContent()).toBe(NAMES[1]);
+  expect(await page.locator('body').getAttribute('data-ran')).toBe('yes');
+  expect(await page.locator('img').evaluateAll((images) => images.map((image) => image.naturalWidth))).toEqual([360]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  expect(faults).toEqual([]);
+});

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { nimgymJson, scratch } from '../../helpers.js';
+import { openPage } from '../output/browser.js';
+
+test('the step-through page, offline from a file and by keyboard alone', async () => {
+  const out = scratch();
+  await nimgymJson(['reproduce', 'trace', '--out', out]);
+  const { page, faults } = await openPage(join(out, 'trace/index.html'), { viewport: { width: 375, height: 700 } });
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const focused = () => page.evaluate(() => document.activeElement.id);
+  const after = () => page.locator('#registers td:last-child').allTextContents();
+  const outputs = () => page.locator('#outputs li').allTextContents();
+  async function type(game) {
+    for (let i = 0; i < 12 && (await focused()) !== 'game'; i++) await press('Shift+Tab');
+    await press('Control+A', 'Delete');
+    await page.keyboard.insertText(game);
+    await press('Enter');
+  }
+
+  await press('ArrowLeft', ...new Array(5).fill('ArrowRight'));
+  expect(await page.textContent('#now')).toBe('Token 6 of 17: 3. Output: none.');
+  expect(await after()).toEqual(['replay', '0', '1', 'true', '1', '1', '0→2', '0→2']);
+  await press(...new Array(8).fill('Tab'), 'Enter');
+  expect(await focused()).toBe('last');
+  expect(await outputs()).toEqual([
+    'Token 5: summary 1, no diff',
+    'Token 9: move 0→2',
+    'Token 13: summary 7, diff 6',
+    'Token 17: move 1→3',
+  ]);
+  await press('Tab', 'Home', 'ArrowRight');
+  expect(await page.textContent('#now')).toMatch(/^Token 2 of 17/);
+
+  // Another game and feed: every step shows what the command line gives.
+  const game = '(9, 5, 12) -> (9, 5, 2) -> (9, 0, 2)';
+  await type(game);
+  await press('Tab', 'Tab', 'ArrowDown', 'Tab');
+  const entries = await nimgymJson(['trace', 'replay', '--game', game, '--feed', 'post-move']);
+  expect(entries).toHaveLength(25);
+  const text = (value) =>
+    value === null ? '-' : typeof value === 'object' ? `${value.heap}→${value.to}` : String(value);
+  for (const { state } of entries) {
+    expect(await after()).toEqual(Object.values(state).map(text));
+    await press('ArrowRight');
+  }
+
+  for (const [mistyped, cause] of [
+    ['3,4,6 2,x,6', /cell 2: "x" is not a number/],
+    ['3,4,6 2,3,6', /move 1 .* is not legal/],
+    ['3,-4', /is negative/],
+    ['', /type a game/],
+    ['<img/src=x>', /"<img\/src=x>"/],
+    ['1,'.repeat(1500), /up to 2,000/],
+  ]) {
+    await type(mistyped);
+    expect(await page.textContent('[role=alert]')).toMatch(cause);
+    expect(await page.isVisible('#stepper')).toBe(false);
+  }
+
+  await type('6,3');
+  await page.selectOption('#controller', 'board-storage-net');
+  await page.click('#last');
+  expect([await page.textContent('[role=alert]'), await outputs()]).toEqual(['', ['Token 4: summary 5, move 0→3']]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
+  expect(faults).toEqual([]);
+});

@@ -1,0 +1,182 @@
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { expect, test } from 'vitest';
+import { readArray } from '../../../../experiments/sweep/array-file.js';
+import { claimFile, inspectSweep, readClaim, readPlan } from '../../../../experiments/sweep/folder.js';
+import { learningCurve, panelsOf } from '../../../../experiments/sweep/report/figures.js';
+import { reportSweep } from '../../../../experiments/sweep/report/report.js';
+import { summarise } from '../../../../experiments/sweep/report/summary.js';
+import { accuracyTables, masteryTables, outcomeTable } from '../../../../experiments/sweep/report/tables.js';
+import { planSweep } from '../../../../experiments/sweep/sweep.js';
+import { writeStored } from '../../../../src/io/files.js';
+import { expectRefusal, nimgymJson, ROOT, scratch } from '../../../helpers.js';
+import { openPage } from '../../output/browser.js';
+import { FIXTURE, madeUpSweep } from './made-up.js';
+
+const reference = JSON.parse(readFileSync(join(ROOT, 'test/fixtures/statistics.json'), 'utf8'));
+const read = (out, name) => readFileSync(join(out, 'report', name), 'utf8');
+const csv = (out, name) => parse(read(out, name), { columns: true });
+const SCORE = { accuracy: { heaps: [20] }, mastery: [{ heaps: 2, method: 'exact', only: 'strong' }] };
+
+function rowsOf(spec, fate) {
+  const out = madeUpSweep({ score: SCORE, ...spec }, fate);
+  const plan = readPlan(out);
+  const rows = summarise(plan, inspectSweep(out, plan).runs, 0);
+  const [outcomes, accuracy, mastery] = [outcomeTable(plan, rows), accuracyTables(rows)[0], masteryTables(rows)[0]];
+  return { rows, outcome: outcomes.rows[0], accuracy, mastery: mastery.rows[0].at(-1) };
+}
+
+test.each(reference.rates)(
+  '$passed successes of $total have the interval that scipy gives',
+  ({ passed, total, interval }) => {
+    const { rows } = rowsOf({ seeds: total }, ({ seed }) => ({ rate: seed < passed ? 1 : 0.5 }));
+    const expected = { passed, total, interval: interval.map((end) => expect.closeTo(end, 9)) };
+    expect(rows[0]).toMatchObject({ succeeded: expected, proved: expected });
+  },
+);
+
+test('a failed run counts against the rates, and an unfinished one is only counted', () => {
+  const { outcome } = rowsOf({ seeds: 4 }, ({ seed }) => [{ rate: 1 }, { rate: 0.99 }, { error: 'broke' }][seed]);
+  expect(outcome.slice(2)).toEqual(['2', '1', '1', '0', '2/3 [9.4, 99.2]', '1/3 [0.8, 90.6]', '1 proved, 1 refuted']);
+});
+
+test('a perfect sample is no proof, and its 100% is marked once a run is refuted', () => {
+  const { outcome, accuracy, mastery } = rowsOf({ seeds: 5 }, ({ seed }) => ({
+    rate: 1,
+    verdict: seed ? 'proved' : 'refuted',
+  }));
+  expect(outcome.slice(6, 8)).toEqual(['5/5 [47.8, 100.0]', '4/5 [28.3, 99.5]']);
+  expect(accuracy.rows[0][2]).toBe('100%† (all equal)');
+  expect(accuracy.caption).toContain('† marks');
+  expect(mastery).toBe('100%† (all equal); 4 proved, 1 refuted');
+});
+
+test.each([
+  { groups: [1, 1, 1, 1, 1, 1], sizes: [6] },
+  { groups: [1, 1, 1, 1, 1, 1, 1, 1], sizes: [4, 4] },
+  { groups: [5, 3], sizes: [5, 3] },
+  { groups: [8], sizes: [6, 2] },
+  { groups: Array(40).fill(1), sizes: Array(6).fill(6), undrawn: 4 },
+])('groups of $groups conditions are drawn in figures of $sizes', ({ groups, sizes, undrawn = 0 }) => {
+  const rows = groups.flatMap((size, group) => Array(size).fill({ condition: { group }, finished: [{}] }));
+  const drawn = panelsOf(rows);
+  expect(drawn.panels.map((panel) => panel.length)).toEqual(sizes);
+  expect(drawn.undrawn).toBe(undrawn);
+});
+
+test('one seed shows no interval, and a mean of some runs says so', () => {
+  expect(rowsOf({ seeds: 1 }, () => ({ rate: 0.25 })).accuracy.rows[0][2]).toBe('25.0% (one seed)');
+  const { mastery } = rowsOf({ seeds: 3 }, ({ seed }) => ({ rate: 0.5, verdict: seed ? 'refuted' : 'undecided' }));
+  expect(mastery).toBe('50.0% (all equal) from 2 of 3 runs; 2 refuted, 1 undecided');
+});
+
+test('a network with no finite state has no proof rate, unless it was meant to be rounded', () => {
+  expect(rowsOf({}, () => ({ rate: 1, refused: 'no machine' })).outcome[7]).toBe('–');
+  const unrounded = { rate: 1, refused: 'no machine', outcome: { notRounded: 'too many states' } };
+  expect(rowsOf({}, () => unrounded).outcome[7]).toBe('0/1 [0.0, 97.5]');
+});
+
+test('scores by different methods or sample sizes never share a table', () => {
+  const other = { accuracy: { heaps: 20, samples: 7 }, mastery: [{ heaps: 2, method: 'sampled' }] };
+  const { rows } = rowsOf({ groups: [{ name: 'a' }, { name: 'b', score: other }] }, () => ({ rate: 1 }));
+  const names = (table) => table.rows.map(([name]) => name);
+  expect([...accuracyTables(rows), ...masteryTables(rows)].map(names)).toEqual([['a'], ['b'], ['a'], ['b']]);
+});
+
+test('a learning curve holds the last value of a run that has ended, and never looks ahead', () => {
+  const short = { tokens: [10, 20], accuracy: [0, 1] };
+  const long = { tokens: [5, 30, 49], accuracy: [0.2, 0.4, 0.6] };
+  const points = new Map(learningCurve([short, long], 0).map(({ x, iqm, n }) => [x, [iqm, n]]));
+  expect([10, 19, 20, 29, 30, 49].map((x) => points.get(x))).toEqual(
+    [0.1, 0.1, 0.6, 0.6, 0.7, 0.8].map((iqm) => [expect.closeTo(iqm, 9), 2]),
+  );
+});
+
+test('of 1,000 runs a damaged one is named and left out, and the rest is reported', async () => {
+  const { values, iqm } = reference.means.find((known) => known.values.length === 200);
+  const out = madeUpSweep({ seeds: 200, grid: { units: [1, 2, 3, 4, 5] }, score: SCORE }, ({ seed }) => ({
+    rate: values[seed],
+  }));
+  writeFileSync(join(out, 'results/units-2-seed-7.json'), '{"format": "nimgym-sweep-res');
+  const { counts, leftOut, summary, page } = await nimgymJson(['report', out]);
+  expect(counts).toMatchObject({ done: 999, damaged: 1 });
+  expect(leftOut).toEqual([{ id: 'units-2-seed-7', status: 'damaged', problem: expect.stringMatching(/is damaged/) }]);
+  expect(readFileSync(page, 'utf8')).toContain('units-2-seed-7 damaged');
+  const means = summary.filter(({ metric }) => metric === 'accuracy');
+  expect(means.map(({ n }) => n)).toEqual([200, 199, 200, 200, 200]);
+  expect(means[0].value).toBeCloseTo(iqm, 12);
+  expect(csv(out, 'runs.csv')).toHaveLength(1000);
+  expect(csv(out, 'scores.csv')).toHaveLength(999 * 3);
+});
+
+test('a result that is newer, out of range or of another run is left out too', () => {
+  const out = madeUpSweep({ seeds: 4, score: SCORE }, () => ({ rate: 1 }));
+  const path = (seed) => join(out, `results/self-play-seed-${seed}.json`);
+  const edit = (seed, from, to) => writeFileSync(path(seed), readFileSync(path(seed), 'utf8').replace(from, to));
+  edit(0, '"version":1', '"version":2');
+  edit(1, '"rate":1', '"rate":7');
+  copyFileSync(path(3), path(2));
+  expect(inspectSweep(out, readPlan(out)).runs.map(({ problem }) => problem)).toEqual([
+    expect.stringMatching(/format version 2/),
+    expect.stringMatching(/is damaged: scores.0.accuracy.rate/),
+    expect.stringMatching(/seed is 3 there and 2 here/),
+    null,
+  ]);
+});
+
+test("the page shows the baseline on each plot, keeps users' text as text and fits a phone", async () => {
+  const name = '=1+1 <img src=x onerror=alert(1)> 50% a_b';
+  const groups = [{ name }, { name: 'failing' }, { name: 'never started' }];
+  const fate = ({ group, seed }) => ({ [name]: { rate: seed / 2 }, failing: { error: '<b>broke</b>' } })[group];
+  const out = madeUpSweep({ title: name, seeds: 3, groups, score: SCORE }, fate);
+  const { page, faults } = await openPage((await reportSweep(out)).page, { viewport: { width: 375, height: 700 } });
+  expect(await page.locator('h1').textContent()).toBe(name);
+  const text = await page.locator('main').textContent();
+  for (const line of [
+    '9 runs: 3 done, 3 failed, 3 unfinished',
+    'failed: <b>broke</b>',
+    'never started unfinished: seed 0, 1, 2',
+  ]) {
+    expect(text).toContain(line);
+  }
+  expect(await page.evaluate(() => [...document.images].map((image) => image.naturalWidth > 0))).toEqual([true, true]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
+  expect(faults).toEqual([]);
+  for (const figure of ['by-heaps', 'learning']) {
+    expect(read(out, `${figure}.svg`)).toContain('replay (constructed)');
+    expect(csv(out, `${figure}.csv`).at(-1)).toMatchObject({ condition: 'replay (constructed)', accuracy: '1' });
+  }
+  expect(csv(out, 'runs.csv')[0].condition).toBe(`'${name}`);
+  expect(read(out, 'outcomes.tex')).toContain('50\\% a\\_b');
+
+  const part = await reportSweep(out, { only: ['NEVER'] });
+  expect(part.counts).toMatchObject({ done: 0, unfinished: 3 });
+  expect(readFileSync(part.page, 'utf8')).toContain('leaves out 2 conditions');
+  expect(existsSync(join(out, 'report/learning.svg'))).toBe(false);
+});
+
+test('the stored files of version 1 still open, and need no model', async () => {
+  expect(planSweep(join(FIXTURE, 'sweep.yaml'), { out: FIXTURE }).counts.done).toBe(2);
+  const out = scratch();
+  const { runs } = await reportSweep(FIXTURE, { out });
+  expect(csv(out, 'runs.csv').map((row) => Number(row['last.loss']))).toEqual(
+    runs.map(({ result }) => result.trained.curve.loss.at(-1)),
+  );
+  expect(readArray(join(FIXTURE, 'array.json')).runs[0].id).toBe('method-self-play-seed-0');
+  writeStored(claimFile(out, 'one'), readFileSync(join(FIXTURE, 'run.json')));
+  expect(readClaim(out, 'one').costs).toEqual(runs[1].result.costs);
+});
+
+test('the page warns of budgets that differ or were not spent, and the logged accuracy is summarised', async () => {
+  const spec = { grid: { tokens: [1e6, 2e6] }, score: { accuracy: null } };
+  const { page, summary, runs } = await reportSweep(
+    madeUpSweep(spec, () => ({ rate: 1, outcome: { stopped: 'limit' } })),
+  );
+  expect(readFileSync(page, 'utf8')).toMatch(/not all have the same token budget.*limit on steps ended 2 runs/s);
+  expect(summary.find(({ kind }) => kind === 'logged').value).toBe(runs[0].result.trained.curve.accuracy.at(-1));
+});
+
+test('a folder that holds no sweep is refused', async () => {
+  await expectRefusal(['report', scratch()], /holds no sweep.json/);
+});

@@ -1,0 +1,174 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { withAgent } from '../../../agents/load.js';
+import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
+import { mastery, winningMoveRate } from '../../../src/mastery/index.js';
+import { nimgym, scratch } from '../../helpers.js';
+import { GATE, outputs, readResult, SWEEP, sweepFile, TINY, until } from './helpers.js';
+
+describe('a sweep of four runs', () => {
+  const home = mkdtempSync(join(tmpdir(), 'nimgym-'));
+  const plain = join(home, 'plain');
+  const spec = { ...SWEEP, settings: { ...SWEEP.settings, loss: './gate.js' } };
+  const file = sweepFile(home, spec);
+  const copy = (filter) => {
+    const out = scratch();
+    cpSync(plain, out, { recursive: true, filter });
+    return out;
+  };
+  const withoutModels = () => copy((path) => !path.endsWith('runs'));
+  const progress = [];
+
+  beforeAll(async () => {
+    writeFileSync(join(home, 'gate.js'), GATE);
+    writeFileSync(join(home, 'package.json'), '{"type": "module"}');
+    await runSweep(file, { out: plain, workers: 1, onProgress: (step) => progress.push(step) });
+  });
+  afterAll(() => rmSync(home, { recursive: true }));
+
+  test('records the config, version, seed and costs of each, and no path of this machine', () => {
+    const result = readResult(plain, 'played-seed-1');
+    expect(result).toMatchObject({ seed: 1, config: { seed: 1, cell: 'product' }, writtenBy: expect.any(String) });
+    expect(result.costs.trainCpuSeconds).toBeGreaterThan(0);
+    // One thread cannot use more CPU time than has passed, give or take the clock's ticks.
+    expect(result.costs.trainCpuSeconds + result.costs.scoreCpuSeconds).toBeLessThan(result.costs.wallSeconds + 0.05);
+    expect(JSON.stringify(outputs(plain))).not.toContain(home);
+    expect(progress.at(-1)).toMatchObject({ done: 4, total: 4 });
+  });
+
+  test('holds the scores that the models get when scored by hand', async () => {
+    const { scores } = readResult(plain, 'played-seed-0');
+    for (const [weights, name] of Object.entries({ final: 'model', unrounded: 'unrounded' })) {
+      const own = scores.filter(({ measure }) => measure.weights === weights);
+      await withAgent(join(plain, 'runs/played-seed-0', `${name}.safetensors`), {}, async (agent) => {
+        expect(own[1].accuracy).toEqual(await winningMoveRate(agent, { heaps: 20, samples: 40 }));
+        const { strong, weak, restoration } = await mastery(agent, { boards: [[1, 2, 3]] }, { method: 'exact' });
+        expect(own[2]).toMatchObject({ strong, weak, restoration });
+      });
+    }
+    expect(scores[3]).toMatchObject({ measure: { kind: 'proof' }, strong: { method: 'automaton' } });
+    expect(readResult(plain, 'taught-seed-0').scores[3].refused).toMatch(/automaton does not apply/);
+  });
+
+  test('gives the same on two workers, and when two commands share the folder', async () => {
+    const out = scratch();
+    const args = ['sweep', file, '--out', out, '--workers'];
+    await Promise.all([nimgym([...args, '2']), nimgym([...args, '1'])]);
+    expect(outputs(out)).toEqual(outputs(plain));
+    expect(planSweep(file, { out }).runs.map(({ result }) => result.costs.attempts)).toEqual([1, 1, 1, 1]);
+  });
+
+  test('gives the same when it is killed halfway and run again', async () => {
+    const out = copy((path) => !path.includes('seed-1'));
+    const kept = statSync(join(out, 'results/taught-seed-0.json')).mtimeMs;
+    writeFileSync(join(home, 'hold'), '');
+    const first = nimgym(['sweep', file, '--out', out, '--workers', '1']);
+    await until(() => existsSync(join(home, 'waiting')));
+    first.kill('SIGKILL');
+    await first;
+    for (const name of ['hold', 'steps']) rmSync(join(home, name));
+    expect(planSweep(file, { out }).counts).toMatchObject({ done: 2, unfinished: 2 });
+
+    expect((await nimgym(['sweep', file, '--out', out, '--workers', '1'])).exitCode).toBe(0);
+    expect(outputs(out)).toEqual(outputs(plain));
+    expect(readFileSync(join(home, 'steps'), 'utf8')).toMatch(/^25[01]$/m);
+    expect(readResult(out, 'taught-seed-1').costs.attempts).toBe(2);
+    expect(statSync(join(out, 'results/taught-seed-0.json')).mtimeMs).toBe(kept);
+  });
+
+  test('given results without models, does only the run that is missing', async () => {
+    const out = withoutModels();
+    rmSync(join(out, 'results/played-seed-1.json'));
+    await runSweep(file, { out });
+    expect(outputs(out).map(({ models }) => models.length)).toEqual([0, 2, 0, 0]);
+    expect(outputs(out)[1]).toEqual(outputs(plain)[1]);
+  });
+
+  test('scores a new measure without training again', async () => {
+    const out = copy();
+    const more = sweepFile(home, { ...spec, score: { accuracy: { heaps: [3, 50], samples: 40 } } }, 'more.yaml');
+    rmSync(join(home, 'steps'), { force: true });
+    const { runs } = await runSweep(more, { out, workers: 1 });
+    expect(runs.map(({ result }) => result.scores.at(-1).measure.heaps)).toEqual([50, 50, 50, 50]);
+    expect(existsSync(join(home, 'steps'))).toBe(false);
+  });
+
+  test('refuses a folder with other settings, an edited module or runs that were dropped', async () => {
+    const out = withoutModels();
+    const other = (change) => runSweep(sweepFile(home, { ...spec, ...change }, 'other.yaml'), { out });
+    await expect(other({ grid: { noise: [0] } })).rejects.toThrow(/no longer lists \(4, such as played-seed-0\)/);
+    await expect(other({ settings: { ...spec.settings, units: 9 } })).rejects.toThrow(
+      /units is 8 there and 9 here.*--force/,
+    );
+    writeFileSync(join(home, 'edited.js'), `${GATE}// edited`);
+    await expect(other({ settings: { ...spec.settings, loss: './edited.js' } })).rejects.toThrow(
+      /loss module has been edited/,
+    );
+    expect(readFileSync(join(out, 'sweep.json'))).toEqual(readFileSync(join(plain, 'sweep.json')));
+  });
+
+  test('names a damaged result, and with force replaces it and a changed run and nothing else', async () => {
+    const out = copy();
+    writeFileSync(join(out, 'results/played-seed-0.json'), '{"format":');
+    const { runs } = await runSweep(file, { out });
+    expect(runs[2]).toMatchObject({
+      status: 'damaged',
+      problem: expect.stringMatching(/played-seed-0.json is damaged/),
+    });
+    const groups = [{ name: 'taught', seeds: 1, settings: { method: 'supervised', steps: 5 } }, spec.groups[1]];
+    const forced = await runSweep(sweepFile(home, { ...spec, groups }, 'other.yaml'), { out, force: true, workers: 1 });
+    expect(forced.runs.map(({ result }) => [result.trained.outcome.steps, result.costs.attempts])).toEqual([
+      [5, 1],
+      [400, 2],
+      [400, 1],
+    ]);
+    expect(outputs(out).slice(0, 2)).toEqual(outputs(plain).slice(0, 2));
+  });
+});
+
+test('a run that throws or ends its thread is recorded, stops no other, and is tried again', async () => {
+  const folder = scratch();
+  const unlessMended = (fault) => `import { existsSync } from 'node:fs';
+    export default ({ tf }) => { if (!existsSync(new URL('mended', import.meta.url))) ${fault}; return tf.scalar(0); };`;
+  writeFileSync(join(folder, 'throws.mjs'), unlessMended('throw new Error("no good")'));
+  writeFileSync(join(folder, 'exits.mjs'), unlessMended('process.exit(3)'));
+  const grid = { loss: ['./throws.mjs', './exits.mjs', null] };
+  const file = sweepFile(folder, { settings: { ...TINY, method: 'supervised' }, grid, score: { accuracy: null } });
+  const out = join(folder, 'out');
+  const { exitCode, stdout } = await nimgym(['sweep', file, '--out', out, '--workers', '1']);
+  expect(stdout).toMatch(
+    /3 runs: 1 done, 2 failed\n.*throws.mjs-seed-0 failed: .*no good\n.*exits.mjs-seed-0 failed: .*code: 3/,
+  );
+  expect(exitCode).toBe(1);
+  mkdirSync(join(folder, 'mended'));
+  const { runs } = await runSweep(file, { out, workers: 1 });
+  expect(runs.map(({ status, result }) => [status, result.error])).toEqual(Array(3).fill(['done', null]));
+});
+
+test("a user's cell and a learner with memory are trained and scored, and another game is not scored", async () => {
+  const folder = scratch();
+  writeFileSync(
+    join(folder, 'cell.mjs'),
+    `export default {
+      name: 'sum',
+      init: ({ inputs, units }, random) => ({ w: { shape: [inputs, units], values: new Float32Array(inputs * units).map(() => random.normal()) } }),
+      embed: (tf, { w }, tokens) => tf.matMul(tokens, w),
+      step: (tf, weights, state, row) => tf.tanh(tf.add(state, row)),
+    };`,
+  );
+  const groups = [
+    { name: 'own', settings: { cell: './cell.mjs' } },
+    { name: 'memory', settings: { memory: true, feed: 'post-move' } },
+    { name: 'other game', settings: { method: 'self-play', maxTake: 2 } },
+  ];
+  const score = { accuracy: { heaps: 3, samples: 10 } };
+  const file = sweepFile(folder, { settings: { ...TINY, method: 'supervised' }, groups, score });
+  const { runs } = await runSweep(file, { out: join(folder, 'out'), workers: 1 });
+  const [own, memory, other] = runs.map(({ result }) => result);
+  expect(own.scores[0].accuracy.total).toBe(10);
+  expect(memory.scores[0].feed).toBe('post-move');
+  expect(memory.trained.curve.diffAccuracy).toEqual([expect.any(Number)]);
+  expect(other.scores[0].refused).toMatch(/another game/);
+});

@@ -1,0 +1,99 @@
+// The three masteries straight from their definitions: every history, no merging, and no nim-sum.
+import { expect } from 'vitest';
+import { decide } from '../../../src/agent/decide.js';
+import { solver } from '../game/solver.js';
+
+const successors = (board) =>
+  board.flatMap((size, heap) => Array.from({ length: size }, (_, to) => board.with(heap, to)));
+
+const moverWins = solver();
+
+/** The board that the agent leaves, or undefined if its move is missing or illegal. */
+function played(agent, history) {
+  const [board, move] = [history.at(-1), decide(agent, history)];
+  return successors(board).find((next) => next[move?.heap] === move?.to && move?.to < board[move?.heap]);
+}
+
+const playsWell = (agent, history) => {
+  const next = played(agent, history);
+  return next !== undefined && !moverWins(next);
+};
+
+export function allBoards(heaps, bits) {
+  if (heaps === 0) return [[]];
+  return allBoards(heaps - 1, bits).flatMap((board) =>
+    Array.from({ length: 2 ** bits }, (_, size) => [...board, size]),
+  );
+}
+
+export const startsOf = (family) =>
+  family.boards ? [...new Map(family.boards.map((b) => [b.join(), b])).values()] : allBoards(family.heaps, family.bits);
+
+/** For each mastery: its items with whether each passes, and the length of a shortest witness. */
+export function naive(agent, family, role) {
+  const fresh = () => ({ items: new Map(), shortest: Number.POSITIVE_INFINITY });
+  const found = { strong: fresh(), weak: fresh(), restoration: fresh() };
+  function note(mastery, item, passes, length) {
+    found[mastery].items.set(item, passes && (found[mastery].items.get(item) ?? true));
+    if (!passes && length) found[mastery].shortest = Math.min(found[mastery].shortest, length);
+  }
+  function anyPlay(history, toMove) {
+    const [before, board] = [history.at(-2), history.at(-1)];
+    if (toMove && moverWins(board)) {
+      const passes = playsWell(agent, history);
+      note('strong', board.join(), passes, history.length);
+      if (before && !moverWins(before)) note('restoration', `${before}>${board}`, passes, history.length);
+    }
+    for (const next of successors(board)) anyPlay([...history, next], !toMove);
+  }
+  function wins(history, toMove, flawless) {
+    // Every reply is tried even after a loss, so that the shortest witness is seen.
+    if (!toMove)
+      return successors(history.at(-1)).reduce((all, next) => wins([...history, next], true, flawless) && all, true);
+    const [next, well] = [played(agent, history), playsWell(agent, history)];
+    if (flawless && !well) found.weak.shortest = Math.min(found.weak.shortest, history.length);
+    return next !== undefined && wins([...history, next], false, flawless && well);
+  }
+  for (const start of startsOf(family)) {
+    for (const first of [true, false]) {
+      if (role === (first ? 'second' : 'first')) continue;
+      anyPlay([start], first);
+      if (moverWins(start) === first) note('weak', start.join(), wins([start], first, true));
+    }
+  }
+  return found;
+}
+
+export function countsOf({ items }) {
+  const passed = [...items.values()].filter(Boolean).length;
+  const verdict = items.size === 0 ? 'vacuous' : passed === items.size ? 'proved' : 'refuted';
+  return { verdict, passed: String(passed), total: String(items.size) };
+}
+
+/** Checks a witness against the definitions. `winning` decides boards, for those too large to solve by search. */
+export function expectWitness(agent, family, role, mastery, witness, winning = moverWins) {
+  const { history, move } = witness;
+  const [start, board] = [history[0], history.at(-1)];
+  if (family.boards) expect(family.boards).toContainEqual(start);
+  else {
+    expect(Math.max(...start)).toBeLessThan(2 ** family.bits);
+    if (family.heaps !== 'any') expect(start).toHaveLength(family.heaps);
+  }
+  for (let i = 1; i < history.length; i++) {
+    const changes = history[i].map((size, heap) => size - history[i - 1][heap]).filter((change) => change !== 0);
+    expect([history[i].length, changes.map(Math.sign)]).toEqual([start.length, [-1]]);
+  }
+  expect(witness.role).toBe(history.length % 2 === 1 ? 'first' : 'second');
+  expect(['both', witness.role]).toContain(role);
+  expect(winning(board)).toBe(true);
+  expect(decide(agent, history) ?? null).toEqual(move);
+  const legal = Number.isInteger(move?.to) && move.to >= 0 && move.to < board[move.heap];
+  expect(legal && !winning(board.with(move.heap, move.to))).toBe(false);
+  if (mastery === 'restoration') expect(winning(history.at(-2))).toBe(false);
+  if (mastery !== 'weak') return;
+  expect(winning(start)).toBe(witness.role === 'first');
+  for (let length = history.length - 2; length > 0; length -= 2) {
+    const own = decide(agent, history.slice(0, length));
+    expect(history[length - 1].with(own.heap, own.to)).toEqual(history[length]);
+  }
+}
