@@ -32,3 +32,16 @@ export function checkInteger(what: string, value: unknown, min: number, max = Nu
 export function grouped(count: number | bigint): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
+
+/**
+ * Refuses an option that the function `what` does not know, since ignoring it would answer another question.
+ * `known` is a record so that the compiler holds it to the keys of the options' type.
+ */
+export function checkOptions<T extends object>(what: string, options: T, known: NoInfer<Record<keyof T, 1>>): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw new InputError(`the options of ${what} must be an object`);
+  }
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(known, name));
+  if (unknown === undefined) return;
+  throw new InputError(`${what} has no option ${quote(unknown)}; it takes ${Object.keys(known).join(', ')}`);
+}
