@@ -2,41 +2,16 @@ import { existsSync, statSync } from 'node:fs';
 import { type Agent, FEEDS, type Feed } from '../src/agent/agent.js';
 import { packageFile, readJson } from '../src/io/files.js';
 import { grouped, InputError, parseChoice, quote } from '../src/support/errors.js';
-import type { Seed } from '../src/support/random.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
-import type { Controller } from '../src/tokens/controller.js';
 import { CONSTRUCTED } from './constructed/catalogue.js';
 import type { StoredModel } from './learned/kind.js';
+import type { Source as AnySource, LoadOptions } from './source.js';
 
-export interface LoadOptions {
-  /** The feed of a token controller. Default `decision`, or the feed that a network with memory was trained on. */
-  readonly feed?: Feed;
-  /** Picks the strategy of the `random` agent. Default 0. */
-  readonly seed?: Seed;
-  /** The seconds to wait for an outside agent to start, and for each of its answers. Default 20. */
-  readonly timeout?: number;
-  /** The module of a model's custom cell. A model file never runs code, so the module must be named again. */
-  readonly cell?: string;
-}
+export type { LoadOptions };
+export type Source = AnySource<StoredModel>;
 
 const DEFAULT_TIMEOUT = 20;
 const MAX_TIMEOUT = 1_000_000;
-
-/** An agent argument, resolved. */
-export interface Source {
-  /** Whether its moves come from training. False for an outside agent, about which nothing is known. */
-  readonly learned: boolean;
-  /** What it is and, if it learned, what it was told: a sentence or two for a report. */
-  readonly about: string;
-  /** The most heaps on any board that it was trained on. */
-  readonly trainedHeaps?: number;
-  /** The contents of its model file, if it has one. */
-  readonly model?: StoredModel;
-  /** The caller closes the agent. */
-  agent(): Agent | Promise<Agent>;
-  /** Present if it reads tokens. */
-  controller?(shape: { readonly heaps: number; readonly bits: number }): Controller;
-}
 
 export async function resolveAgent(argument: string, options: LoadOptions = {}): Promise<Source> {
   const feed = parseChoice('feed', options.feed ?? 'decision', FEEDS);

@@ -8,7 +8,7 @@ import { parseWith } from '../../src/support/schema.js';
 import { type Bidder, bidderAgent, bidderController, bidderOf } from '../../src/tokens/bidder.js';
 import { type Controller, controllerAgent } from '../../src/tokens/controller.js';
 import { PROTOCOLS } from '../../src/tokens/protocol.js';
-import type { Source } from '../load.js';
+import type { Source } from '../source.js';
 import { framesSchema, traitsSchema } from './protocol.js';
 import { inTime, spotCheck, watched } from './watched.js';
 

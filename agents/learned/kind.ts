@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { LoadOptions, Source } from '../load.js';
+import type { LoadOptions, Source } from '../source.js';
 import type { Ops, StoredWeights } from './tensor/ops.js';
 import type { Config, Metrics, Snapshot, Trained, Trainer } from './trainer.js';
 

@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { InputError } from '../../src/support/errors.js';
-import type { LoadOptions, Source } from '../load.js';
+import type { LoadOptions, Source } from '../source.js';
 import { readModel } from './files/model-file.js';
 import { runFiles } from './files/run-folder.js';
+import type { StoredModel } from './kind.js';
 import { KINDS } from './kinds.js';
 
 /** The agent in a model file, or in a finished run's folder. */
-export async function learnedSource(path: string, name: string, options: LoadOptions): Promise<Source> {
+export async function learnedSource(path: string, name: string, options: LoadOptions): Promise<Source<StoredModel>> {
   const model = readModel(statSync(path).isDirectory() ? modelIn(path) : path);
   return { ...(await KINDS[model.config.method].source(model, name, options)), learned: true, model };
 }

@@ -1,7 +1,7 @@
 import { InputError, quote } from '../../../../src/support/errors.js';
 import { bidderAgent, bidderController } from '../../../../src/tokens/bidder.js';
 import { machineBidder } from '../../../../src/tokens/machine.js';
-import type { LoadOptions, Source } from '../../../load.js';
+import type { LoadOptions, Source } from '../../../source.js';
 import type { StoredModel } from '../../kind.js';
 import { loadOps } from '../../tensor/backend.js';
 import type { Cell } from '../../tensor/ops.js';

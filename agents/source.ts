@@ -1,0 +1,31 @@
+// What `load.ts` asks of each kind of agent argument. The kinds import this file, and never the loader.
+import type { Agent, Feed } from '../src/agent/agent.js';
+import type { Seed } from '../src/support/random.js';
+import type { Controller } from '../src/tokens/controller.js';
+
+export interface LoadOptions {
+  /** The feed of a token controller. Default `decision`, or the feed that a network with memory was trained on. */
+  readonly feed?: Feed;
+  /** Picks the strategy of the `random` agent. Default 0. */
+  readonly seed?: Seed;
+  /** The seconds to wait for an outside agent to start, and for each of its answers. Default 20. */
+  readonly timeout?: number;
+  /** The module of a model's custom cell. A model file never runs code, so the module must be named again. */
+  readonly cell?: string;
+}
+
+/** An agent argument, resolved. */
+export interface Source<Model = never> {
+  /** Whether its moves come from training. False for an outside agent, about which nothing is known. */
+  readonly learned: boolean;
+  /** What it is and, if it learned, what it was told: a sentence or two for a report. */
+  readonly about: string;
+  /** The most heaps on any board that it was trained on. */
+  readonly trainedHeaps?: number;
+  /** The contents of its model file, if it has one. */
+  readonly model?: Model;
+  /** The caller closes the agent. */
+  agent(): Agent | Promise<Agent>;
+  /** Present if it reads tokens. */
+  controller?(shape: { readonly heaps: number; readonly bits: number }): Controller;
+}
