@@ -4,7 +4,7 @@ import { packageFile, readJson } from '../src/io/files.js';
 import { grouped, InputError, parseChoice, quote } from '../src/support/errors.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
 import { CONSTRUCTED } from './constructed/catalogue.js';
-import type { StoredModel } from './learned/kind.js';
+import type { StoredModel } from './learned/trainer.js';
 import type { Source as AnySource, LoadOptions } from './source.js';
 
 export type { LoadOptions };

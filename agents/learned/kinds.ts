@@ -1,4 +1,4 @@
-import type { Kind } from './kind.js';
+import type { Kind } from './method.js';
 import { imitationKind, restorationKind } from './models/mlp/kinds.js';
 import { selfPlayKind, supervisedKind } from './models/recurrent/kinds.js';
 

@@ -3,8 +3,8 @@ import { InputError } from '../../src/support/errors.js';
 import type { LoadOptions, Source } from '../source.js';
 import { readModel } from './files/model-file.js';
 import { runFiles } from './files/run-folder.js';
-import type { StoredModel } from './kind.js';
 import { KINDS } from './kinds.js';
+import type { StoredModel } from './trainer.js';
 
 /** The agent in a model file, or in a finished run's folder. */
 export async function learnedSource(path: string, name: string, options: LoadOptions): Promise<Source<StoredModel>> {

@@ -3,7 +3,6 @@ import { setImmediate } from 'node:timers/promises';
 import { VERSION } from '../../src/io/files.js';
 import { InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import { parseConfig, type Settings } from './config.js';
 import { writeModel } from './files/model-file.js';
 import {
   appendToLog,
@@ -16,11 +15,11 @@ import {
   writeCheckpoint,
   writeLog,
 } from './files/run-folder.js';
-import type { StoredModel } from './kind.js';
 import { KINDS } from './kinds.js';
+import { parseConfig, type Settings } from './methods.js';
 import { loadOps } from './tensor/backend.js';
 import type { Ops } from './tensor/ops.js';
-import type { Config, Metrics } from './trainer.js';
+import type { Config, Metrics, StoredModel } from './trainer.js';
 
 export { checkRunFolder };
 

@@ -52,6 +52,14 @@ export interface Trained {
   readonly signs?: readonly (readonly number[])[];
 }
 
+/** A model file's contents. */
+export interface StoredModel<C extends Config = Config> extends Trained {
+  readonly config: C;
+  readonly metrics: readonly Metrics[];
+  /** The version of nimgym that trained it. */
+  readonly writtenBy: string;
+}
+
 /** All that a trainer needs to go on bit for bit: JSON, and tensors. */
 export interface Snapshot<State = unknown> {
   readonly state: State;

@@ -1,5 +1,5 @@
 import type { Options } from 'yargs';
-import type { Settings } from '../../agents/learned/config.js';
+import type { Settings } from '../../agents/learned/methods.js';
 import type { Score } from '../../src/mastery/result.js';
 import { witnessLines } from '../../src/mastery/text.js';
 import { grouped } from '../../src/support/errors.js';

@@ -1,4 +1,4 @@
-import { PROBE } from '../../agents/learned/models/recurrent/probe.js';
+import { PROBE } from '../../agents/learned/probe.js';
 import { type Figure, PHONE_WIDTH, type Spec } from '../output/figure.js';
 import { COLOURS } from '../output/theme.js';
 import { counted } from './findings.js';

@@ -1,7 +1,7 @@
 // From a user's options to a comparison that is known to be runnable. Nothing here writes or takes long.
 import { join, resolve } from 'node:path';
-import { parseConfig } from '../../agents/learned/config.js';
 import { checkRunFolder } from '../../agents/learned/files/run-folder.js';
+import { parseConfig } from '../../agents/learned/methods.js';
 import { type LoadOptions, resolveAgent } from '../../agents/load.js';
 import { type Agent, FEEDS, type Feed } from '../../src/agent/agent.js';
 import { MAX_HEAPS } from '../../src/game/board.js';

@@ -1,12 +1,12 @@
 import { twoFrame } from '../../agents/constructed/two-frame.js';
-import type { Settings } from '../../agents/learned/config.js';
 import type { Checkpoint } from '../../agents/learned/files/run-folder.js';
-import type { StoredModel } from '../../agents/learned/kind.js';
+import type { Settings } from '../../agents/learned/methods.js';
 import type { RestorationConfig } from '../../agents/learned/models/mlp/config.js';
 import { mlpAgent } from '../../agents/learned/models/mlp/players.js';
 import { loadOps } from '../../agents/learned/tensor/backend.js';
 import type { StoredWeights } from '../../agents/learned/tensor/ops.js';
 import { checkRunFolder } from '../../agents/learned/train.js';
+import type { StoredModel } from '../../agents/learned/trainer.js';
 import { under } from '../../agents/learned/trainer.js';
 import { grouped, InputError } from '../../src/support/errors.js';
 import { atLeast, atMost, between, type Check, exactly, type Findings, type Job } from './findings.js';

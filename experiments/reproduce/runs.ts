@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Piscina } from 'piscina';
-import type { Settings } from '../../agents/learned/config.js';
-import type { StoredModel } from '../../agents/learned/kind.js';
+import type { Settings } from '../../agents/learned/methods.js';
 import { checkRunFolder } from '../../agents/learned/train.js';
+import type { StoredModel } from '../../agents/learned/trainer.js';
 import { packageFile } from '../../src/io/files.js';
 import { InputError } from '../../src/support/errors.js';
 import type { Progress } from '../../src/support/progress.js';

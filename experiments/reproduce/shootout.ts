@@ -1,9 +1,9 @@
 import { rolloutOutcome, shootout } from '../../agents/constructed/rollout.js';
-import type { StoredModel } from '../../agents/learned/kind.js';
 import type { ImitationConfig } from '../../agents/learned/models/mlp/config.js';
 import { policyOf } from '../../agents/learned/models/mlp/network.js';
 import { learnedOutcomes } from '../../agents/learned/models/mlp/players.js';
 import { loadOps } from '../../agents/learned/tensor/backend.js';
+import type { StoredModel } from '../../agents/learned/trainer.js';
 import type { Board } from '../../src/game/board.js';
 import { randomBoard } from '../../src/game/draw.js';
 import { isWinning, nimSum } from '../../src/game/solution.js';

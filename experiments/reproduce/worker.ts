@@ -1,7 +1,7 @@
 import { parentPort } from 'node:worker_threads';
-import type { Settings } from '../../agents/learned/config.js';
-import type { StoredModel } from '../../agents/learned/kind.js';
+import type { Settings } from '../../agents/learned/methods.js';
 import { train } from '../../agents/learned/train.js';
+import type { StoredModel } from '../../agents/learned/trainer.js';
 import { InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 

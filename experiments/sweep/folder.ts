@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { configDifference, parseConfig } from '../../agents/learned/config.js';
+import { configDifference, parseConfig } from '../../agents/learned/methods.js';
 import type { Config } from '../../agents/learned/trainer.js';
 import { readJson, VERSION, writeStored } from '../../src/io/files.js';
 import { InputError, messageOf } from '../../src/support/errors.js';

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { replayBidder } from '../../agents/constructed/replay.js';
-import { parseConfig } from '../../agents/learned/config.js';
+import { parseConfig } from '../../agents/learned/methods.js';
 import type { Config } from '../../agents/learned/trainer.js';
 import { isModulePath } from '../../agents/learned/user-code.js';
 import { familyFor } from '../../src/agent/fit.js';

@@ -13,7 +13,7 @@ function check(files) {
   return execa(process.execPath, [join(ROOT, 'scripts/check-imports.js'), root], { reject: false });
 }
 
-const trainer = 'agents/learned/methods/self-play/trainer.ts';
+const trainer = 'agents/learned/methods/self-play/self-play.ts';
 
 test('passes a tree whose imports point the right way', async () => {
   const result = await check({

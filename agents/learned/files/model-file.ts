@@ -2,11 +2,10 @@ import { z } from 'zod';
 import { InputError, quote } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
 import { MACHINE_FORMAT, parseMachine } from '../../../src/tokens/machine.js';
-import { parseConfig } from '../config.js';
-import type { StoredModel } from '../kind.js';
 import { KINDS } from '../kinds.js';
+import { parseConfig } from '../methods.js';
 import type { StoredWeights } from '../tensor/ops.js';
-import type { Metrics } from '../trainer.js';
+import type { Metrics, StoredModel } from '../trainer.js';
 import { readTensorFile, type Tensor, writeTensorFile } from './safetensors.js';
 
 export const MODEL_FORMAT = { format: 'nimgym-model', version: 1 } as const;

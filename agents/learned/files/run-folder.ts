@@ -4,10 +4,9 @@ import { z } from 'zod';
 import { makeFolder, writeStored } from '../../../src/io/files.js';
 import { InputError } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
-import { configDifference, parseConfig, type Settings } from '../config.js';
-import type { StoredModel } from '../kind.js';
+import { configDifference, parseConfig, type Settings } from '../methods.js';
 import type { StoredWeights } from '../tensor/ops.js';
-import type { Config, Metrics, Snapshot } from '../trainer.js';
+import type { Config, Metrics, Snapshot, StoredModel } from '../trainer.js';
 import { metricsSchema, readModel } from './model-file.js';
 import { readTensorFile, writeTensorFile } from './safetensors.js';
 

@@ -1,4 +1,4 @@
-import { PROBE } from '../../../agents/learned/models/recurrent/probe.js';
+import { PROBE } from '../../../agents/learned/probe.js';
 import { grouped } from '../../../src/support/errors.js';
 import type { Figure, Spec } from '../../output/figure.js';
 import type { Datum } from '../../output/table.js';

@@ -2,7 +2,7 @@ import { type TwoPlayerEnv, twoPlayerEnv } from '../../../../envs/two-player.js'
 import type { Board, Move } from '../../../../src/game/board.js';
 import type { Rules } from '../../../../src/game/rules.js';
 import type { Random } from '../../../../src/support/random.js';
-import { trainingBoard } from '../../models/recurrent/boards.js';
+import { trainingBoard } from '../boards.js';
 
 /** The shape of the boards at one stage of the curriculum. */
 export interface Stage {

@@ -3,9 +3,9 @@ import { randomMove } from '../../../../src/game/draw.js';
 import { isWinning, nimSum, optimalMove, winningMoves } from '../../../../src/game/solution.js';
 import type { Random } from '../../../../src/support/random.js';
 import { fedBoards } from '../../../../src/tokens/protocol.js';
-import { playOut, trainingBoard } from '../../models/recurrent/boards.js';
 import type { SupervisedConfig } from '../../models/recurrent/config.js';
 import { argmax } from '../../models/recurrent/network.js';
+import { playOut, trainingBoard } from '../boards.js';
 
 /**
  * At least `batch` boards, as the sequences that the network reads. Without memory each board stands alone. With it

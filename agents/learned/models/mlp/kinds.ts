@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import { grouped } from '../../../../src/support/errors.js';
 import { parseWith } from '../../../../src/support/schema.js';
-import type { Kind } from '../../kind.js';
+import type { Kind } from '../../method.js';
+import { mlpTrainer } from '../../methods/epochs.js';
 import { loadOps } from '../../tensor/backend.js';
 import {
   imitationSchema,
@@ -13,7 +14,6 @@ import {
 import { splitsOf } from './examples.js';
 import { weightShapes } from './network.js';
 import { mlpAgent } from './players.js';
-import { mlpTrainer } from './trainer.js';
 
 function about(config: MlpConfig): string {
   const examples = `${grouped(splitsOf(config).train.to)} examples of ${config.heaps} heaps`;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { grouped } from '../../../../src/support/errors.js';
-import type { StoredModel } from '../../kind.js';
+import type { StoredModel } from '../../trainer.js';
 import type { RecurrentConfig } from './config.js';
 
 const CELL_NAMES: Readonly<Record<string, string>> = {

@@ -1,8 +1,9 @@
 import { nim, takeAtMost } from '../../../../src/game/rules.js';
 import { parseWith } from '../../../../src/support/schema.js';
-import type { Kind } from '../../kind.js';
-import { selfPlayTrainer } from '../../methods/self-play/trainer.js';
-import { supervisedTrainer } from '../../methods/supervised/trainer.js';
+import type { Kind } from '../../method.js';
+import { selfPlayTrainer } from '../../methods/self-play/self-play.js';
+import { supervisedTrainer } from '../../methods/supervised/supervised.js';
+import { probe } from '../../probe.js';
 import { builtInCell, trainingBlueprint } from './code.js';
 import {
   type RecurrentConfig,
@@ -13,7 +14,6 @@ import {
   supervisedSchema,
   supervisedSettings,
 } from './config.js';
-import { probe } from './probe.js';
 import { recurrentSource } from './source.js';
 import { weightShapes } from './weights.js';
 

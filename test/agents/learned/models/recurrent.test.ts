@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../../../agents/learned/config.js';
 import { KINDS } from '../../../../agents/learned/kinds.js';
 import { diffTargets, moveTargets } from '../../../../agents/learned/methods/supervised/labels.js';
+import { parseConfig } from '../../../../agents/learned/methods.js';
 import { trainingBlueprint } from '../../../../agents/learned/models/recurrent/code.js';
 import { scanBoards, scanGames } from '../../../../agents/learned/models/recurrent/network.js';
 import { evaluate, networkAgent, networkBidder } from '../../../../agents/learned/models/recurrent/player.js';

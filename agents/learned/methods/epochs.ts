@@ -1,12 +1,12 @@
-import { actionOf, type History } from '../../../../src/game/board.js';
-import { randomStream } from '../../../../src/support/random.js';
-import type { Matrix, Ops } from '../../tensor/ops.js';
-import { createOptimizer } from '../../tensor/optimizer.js';
-import { countParameters, type Metrics, prefixed, type Snapshot, type Trainer, under } from '../../trainer.js';
-import { layoutOf, type MlpConfig } from './config.js';
-import { drawExamples, rightMoves, splitsOf } from './examples.js';
-import { firstWeights, forward } from './network.js';
-import { heldOutScores } from './scores.js';
+import { actionOf, type History } from '../../../src/game/board.js';
+import { randomStream } from '../../../src/support/random.js';
+import { layoutOf, type MlpConfig } from '../models/mlp/config.js';
+import { drawExamples, rightMoves, splitsOf } from '../models/mlp/examples.js';
+import { firstWeights, forward } from '../models/mlp/network.js';
+import { heldOutScores } from '../models/mlp/scores.js';
+import type { Matrix, Ops } from '../tensor/ops.js';
+import { createOptimizer } from '../tensor/optimizer.js';
+import { countParameters, type Metrics, prefixed, type Snapshot, type Trainer, under } from '../trainer.js';
 
 /** The examples and each epoch's order follow from the seed, so a snapshot holds neither. */
 interface State {

@@ -1,12 +1,12 @@
-import { InputError } from '../../../../src/support/errors.js';
-import { type Random, type RandomState, randomStream, resumeStream } from '../../../../src/support/random.js';
-import type { Scalar, StoredWeights } from '../../tensor/ops.js';
-import { createOptimizer, type Optimizer } from '../../tensor/optimizer.js';
-import { countParameters, type Outcome, prefixed, type Snapshot, under } from '../../trainer.js';
-import type { Blueprint, LossContext } from './blueprint.js';
-import type { Noise } from './network.js';
-import { noiseSource } from './noise.js';
-import { firstWeights } from './weights.js';
+import { InputError } from '../../../src/support/errors.js';
+import { type Random, type RandomState, randomStream, resumeStream } from '../../../src/support/random.js';
+import type { Blueprint, LossContext } from '../models/recurrent/blueprint.js';
+import type { Noise } from '../models/recurrent/network.js';
+import { noiseSource } from '../models/recurrent/noise.js';
+import { firstWeights } from '../models/recurrent/weights.js';
+import type { Scalar, StoredWeights } from '../tensor/ops.js';
+import { createOptimizer, type Optimizer } from '../tensor/optimizer.js';
+import { countParameters, type Outcome, prefixed, type Snapshot, under } from '../trainer.js';
 
 /** A run's counters and schedule: JSON that the trainer changes in place. */
 export interface RunState {

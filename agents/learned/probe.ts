@@ -1,11 +1,11 @@
-import type { Board } from '../../../../src/game/board.js';
-import { randomBoard, randomMove } from '../../../../src/game/draw.js';
-import { isWinning, isWinningMove, nimSum } from '../../../../src/game/solution.js';
-import { randomStream } from '../../../../src/support/random.js';
-import { fedBoards } from '../../../../src/tokens/protocol.js';
-import { playOut } from './boards.js';
-import { diffHead, scanGames } from './network.js';
-import { evaluate, type Network, networkMoves } from './player.js';
+import type { Board } from '../../src/game/board.js';
+import { randomBoard, randomMove } from '../../src/game/draw.js';
+import { isWinning, isWinningMove, nimSum } from '../../src/game/solution.js';
+import { randomStream } from '../../src/support/random.js';
+import { fedBoards } from '../../src/tokens/protocol.js';
+import { playOut } from './methods/boards.js';
+import { diffHead, scanGames } from './models/recurrent/network.js';
+import { evaluate, type Network, networkMoves } from './models/recurrent/player.js';
 
 /** The boards behind the `accuracy` column of the metrics log: those of these uniform draws that are winning. */
 export const PROBE = { heaps: 20, samples: 200, seed: 0 };

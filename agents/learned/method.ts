@@ -1,15 +1,7 @@
 import type { z } from 'zod';
 import type { LoadOptions, Source } from '../source.js';
 import type { Ops, StoredWeights } from './tensor/ops.js';
-import type { Config, Metrics, Snapshot, Trained, Trainer } from './trainer.js';
-
-/** A model file's contents. */
-export interface StoredModel<C extends Config = Config> extends Trained {
-  readonly config: C;
-  readonly metrics: readonly Metrics[];
-  /** The version of nimgym that trained it. */
-  readonly writtenBy: string;
-}
+import type { Config, Snapshot, StoredModel, Trainer } from './trainer.js';
 
 /** One value of `--method`: its settings, its trainer, and how its models play. */
 export interface Kind<C extends Config = Config> {

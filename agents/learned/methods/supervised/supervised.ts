@@ -1,6 +1,5 @@
 import type { Blueprint } from '../../models/recurrent/blueprint.js';
 import type { SupervisedConfig } from '../../models/recurrent/config.js';
-import { createLearner, LOG_EVERY } from '../../models/recurrent/learner.js';
 import {
   assemble,
   diffHead,
@@ -11,6 +10,7 @@ import {
 } from '../../models/recurrent/network.js';
 import type { Matrix, Scalar } from '../../tensor/ops.js';
 import type { Metrics, Snapshot, Trainer } from '../../trainer.js';
+import { createLearner, LOG_EVERY } from '../learner.js';
 import { diffTargets, drawBatch, moveTargets, shareOnTarget, summaryTargets } from './labels.js';
 
 /** The curriculum gains a heap when the running accuracy at its top passes this. */

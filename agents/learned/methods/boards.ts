@@ -1,6 +1,6 @@
-import { applyMove, type Board, isEmpty, type Move } from '../../../../src/game/board.js';
-import { randomBoard } from '../../../../src/game/draw.js';
-import type { Random } from '../../../../src/support/random.js';
+import { applyMove, type Board, isEmpty, type Move } from '../../../src/game/board.js';
+import { randomBoard } from '../../../src/game/draw.js';
+import type { Random } from '../../../src/support/random.js';
 
 /** A board with a stone on it: uniform half the time, else mostly empty or of small heaps, which uniform draws miss. */
 export function trainingBoard(heaps: number, bits: number, random: Random): Board {
