@@ -2,7 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { type Agent, FEEDS, type Feed } from '../src/agent/agent.js';
 import { packageFile, readJson } from '../src/io/files.js';
 import { grouped, InputError, parseChoice, quote } from '../src/support/errors.js';
+import type { Format } from '../src/support/schema.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
+import { BITWISE_FORMAT, bitwiseAgent, bitwiseBidder, parseBitwise } from '../src/tokens/bitwise.js';
 import { CONSTRUCTED } from './constructed/catalogue.js';
 import type { StoredModel } from './learned/trainer.js';
 import type { Source as AnySource, LoadOptions } from './source.js';
@@ -58,7 +60,17 @@ function execSource(command: string, timeout: number): Source {
 
 async function machineSource(path: string, feed: Feed): Promise<Source> {
   const { machineBidder, parseMachine } = await import('../src/tokens/machine.js');
-  const machine = parseMachine(readJson(path), path);
+  const stored = readJson(path);
+  if ((stored as Partial<Format> | null)?.format === BITWISE_FORMAT.format) {
+    const machine = parseBitwise(stored, path);
+    return {
+      learned: false,
+      about: machine.about ?? 'A bitwise machine from a file, which does not say how it was made.',
+      agent: () => bitwiseAgent(machine, path, feed),
+      controller: ({ bits }) => bidderController(bitwiseBidder(machine, path, bits)),
+    };
+  }
+  const machine = parseMachine(stored, path);
   const bidder = machineBidder(machine, path);
   return {
     learned: false,

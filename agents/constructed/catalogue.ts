@@ -1,7 +1,9 @@
 import type { Agent, Feed } from '../../src/agent/agent.js';
 import type { Seed } from '../../src/support/random.js';
-import { bidderAgent } from '../../src/tokens/bidder.js';
+import { bidderAgent, bidderController } from '../../src/tokens/bidder.js';
+import { bitwiseAgent, bitwiseBidder } from '../../src/tokens/bitwise.js';
 import { type Controller, controllerAgent } from '../../src/tokens/controller.js';
+import { BOUTON } from './bitwise.js';
 import { boardStorageController } from './board-storage.js';
 import { boardStorageNet } from './board-storage-net.js';
 import { netAgent } from './net.js';
@@ -33,6 +35,11 @@ export const CONSTRUCTED: Readonly<Record<string, Constructed>> = {
     about: 'Reads the heaps twice: once to XOR them, once to find a heap that cancels the result.',
     agent: ({ feed }) => bidderAgent(replayBidder, feed),
     controller: () => replayController,
+  },
+  bitwise: {
+    about: "Bouton's rule as two automata of two states: the parity of each column, and each heap's bid from those.",
+    agent: ({ feed }) => bitwiseAgent(BOUTON, 'bitwise', feed),
+    controller: ({ bits }) => bidderController(bitwiseBidder(BOUTON, 'bitwise', bits)),
   },
   'board-storage': {
     about: 'Reads the heaps once, stores them all, and cancels their XOR.',

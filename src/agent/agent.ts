@@ -22,6 +22,8 @@ interface Traits {
   readonly feed?: Feed;
   /** What a result about this agent takes on trust, in words. */
   readonly assumes?: readonly string[];
+  /** For an agent whose play may depend on how many leading zero bits it reads: itself, at this width. */
+  atWidth?(bits: number): Agent;
   /** Called after an evaluation. Throws if the agent turns out not to be deterministic. */
   recheck?(): Awaitable<void>;
   /** Frees what the agent holds, such as a child process. Whoever loaded the agent calls it. */

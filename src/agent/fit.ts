@@ -13,6 +13,9 @@ export function familyFor(agent: Limits, spec: FamilySpec): Family {
   return family;
 }
 
+/** The agent as it plays a family of this width. */
+export const atWidth = (agent: Agent, bits: number): Agent => agent.atWidth?.(bits) ?? agent;
+
 /** Why the agent cannot play this family, or null if it can. */
 export function misfit({ bits, heaps, maxHeaps, maxStones }: Limits, family: Family): string | null {
   if (bits !== undefined && family.bits > bits) return `it reads ${bits} bits, and the family has ${family.bits}`;

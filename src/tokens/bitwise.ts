@@ -1,0 +1,126 @@
+// A machine with no width: one automaton reads each bit position down the heaps, another each heap across its bits.
+import { z } from 'zod';
+import type { Agent, Feed } from '../agent/agent.js';
+import { bitsFor, type History, MAX_BITS } from '../game/board.js';
+import { checkInteger, grouped, InputError } from '../support/errors.js';
+import { checkFormat, parseWith } from '../support/schema.js';
+import { type Bidder, bidderAgent, playBoard } from './bidder.js';
+
+export const BITWISE_FORMAT = { format: 'nimgym-bitwise-machine', version: 1 } as const;
+
+/** The most pairs of a heap state and a column state. */
+export const MAX_BITWISE_PAIRS = 2 ** 18;
+
+/** One entry for the bit 0, and one for the bit 1. */
+type ByBit = readonly number[];
+
+export interface BitwiseMachine {
+  readonly format: typeof BITWISE_FORMAT.format;
+  readonly version: number;
+  /** Free text, such as how the machine was made. */
+  readonly about?: string;
+  /** Reads one bit position, down the heaps. `step` is indexed [state][bit]. */
+  readonly column: { readonly start: number; readonly step: readonly ByBit[] };
+  /** Reads one heap, lowest bit first. `step` and `out` are indexed [state][that column's last state][bit]. */
+  readonly heap: {
+    readonly start: number;
+    readonly step: readonly (readonly ByBit[])[];
+    /** The bit of the size that the heap bids. */
+    readonly out: readonly (readonly ByBit[])[];
+    /** By last state. The first bid with the highest score is played, be it legal or not. */
+    readonly score: readonly number[];
+  };
+}
+
+const list = z.custom<unknown[]>(Array.isArray, 'expected a list');
+const outline = z.strictObject({
+  format: z.string(),
+  version: z.int(),
+  about: z.string().optional(),
+  column: z.strictObject({ start: z.unknown(), step: list }),
+  heap: z.strictObject({ start: z.unknown(), step: list, out: list, score: list }),
+});
+
+/** A checked and frozen copy of a bitwise machine file's JSON value. `source` starts the message if it is refused. */
+export function parseBitwise(value: unknown, source: string): BitwiseMachine {
+  checkFormat(value, BITWISE_FORMAT, source);
+  const { column, heap, ...head } = parseWith(outline, value, source);
+  const [columns, heaps] = [column.step.length, heap.step.length];
+  if (columns * heaps === 0) throw new InputError(`${source}: ${columns ? 'heap' : 'column'}.step lists no states`);
+  if (columns * heaps > MAX_BITWISE_PAIRS) {
+    throw new InputError(
+      `${source} has ${grouped(heaps)} heap states times ${grouped(columns)} column states, over the limit of ${grouped(MAX_BITWISE_PAIRS)}`,
+    );
+  }
+  function copy(name: string, entry: unknown, [length, ...inner]: number[], max: number, min = 0): unknown {
+    if (length === undefined) return checkInteger(`${source}: ${name}`, entry, min, max) + 0;
+    if (!Array.isArray(entry) || entry.length !== length) {
+      throw new InputError(`${source}: ${name} must be a list of ${grouped(length)}`);
+    }
+    return Object.freeze(Array.from({ length }, (_, i) => copy(`${name}[${i}]`, entry[i], inner, max, min)));
+  }
+  return Object.freeze({
+    ...head,
+    column: Object.freeze({
+      start: copy('column.start', column.start, [], columns - 1),
+      step: copy('column.step', column.step, [columns, 2], columns - 1),
+    }),
+    heap: Object.freeze({
+      start: copy('heap.start', heap.start, [], heaps - 1),
+      step: copy('heap.step', heap.step, [heaps, columns, 2], heaps - 1),
+      out: copy('heap.out', heap.out, [heaps, columns, 2], 1),
+      score: copy('heap.score', heap.score, [heaps], Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER),
+    }),
+  }) as BitwiseMachine;
+}
+
+/** The text of a bitwise machine file: JSON with one line for each table. */
+export function makeBitwise(machine: BitwiseMachine): string {
+  return `${JSON.stringify(machine, null, 2).replace(/(?<=": )\[[-\d\s,[\]]*\]/g, (table) => table.replace(/\s/g, ''))}\n`;
+}
+
+/** The machine at one width. Its state is that of each column, lowest first. */
+export function bitwiseBidder({ column, heap }: BitwiseMachine, name: string, bits: number): Bidder<readonly number[]> {
+  return {
+    name,
+    bits: checkInteger('bits', bits, 1, MAX_BITS),
+    start: Array.from({ length: bits }, () => column.start),
+    step: (columns, row) => columns.map((state, place) => column.step[state][(row >> place) & 1]),
+    bid(columns, row) {
+      let [state, to] = [heap.start, 0];
+      for (let place = 0; place < bits; place++) {
+        const bit = (row >> place) & 1;
+        to |= heap.out[state][columns[place]][bit] << place;
+        state = heap.step[state][columns[place]][bit];
+      }
+      return { to, score: heap.score[state] };
+    },
+  };
+}
+
+const machines = new WeakMap<Agent, BitwiseMachine>();
+
+/** The agent that plays a machine. Until `atWidth` gives it a width, it reads each board at the least that fits. */
+export function bitwiseAgent(given: BitwiseMachine, name: string, feed: Feed = 'decision'): Agent {
+  const machine = parseBitwise(given, name);
+  function playing(agent: Agent): Agent {
+    machines.set(Object.freeze(agent), machine);
+    return agent;
+  }
+  return playing({
+    name,
+    feed,
+    frames: 1,
+    move(history: History) {
+      const board = history[history.length - 1];
+      const bidder = bitwiseBidder(machine, name, bitsFor(board));
+      return playBoard(bidder, bidder.start, board).move;
+    },
+    atWidth: (bits) => playing(bidderAgent(bitwiseBidder(machine, name, bits), feed)),
+  });
+}
+
+/** The tables behind an agent that `bitwiseAgent` made. As with `bidderOf`, no agent can declare them itself. */
+export function bitwiseOf(agent: Agent): BitwiseMachine | undefined {
+  return machines.get(agent);
+}
