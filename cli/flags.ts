@@ -1,6 +1,7 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from 'yargs';
 import { FEEDS } from '../src/agent/agent.js';
 import { isNumeric } from '../src/game/notation.js';
+import { RULES_CHOICES } from '../src/game/rules.js';
 import { checkInteger, InputError, parseChoice, quote } from '../src/support/errors.js';
 
 /** A command whose handler's arguments are typed by its builder. Handlers import heavy modules when they run. */
@@ -49,6 +50,10 @@ export function integerFlag(name: string, describe: string, min: number, max?: n
 
 export const jsonFlag = { json: { type: 'boolean', describe: 'Print one JSON value and nothing else' } } as const;
 export const seedFlag = { seed: integerFlag('seed', 'Seed of every random draw (default 0)', 0) };
+/** Its value goes through `loadRules`. */
+export const rulesFlag = {
+  rules: textFlag('rules', `The game: ${RULES_CHOICES} or a module (default: the agent's own, or nim)`),
+};
 export const forceFlag = { force: { type: 'boolean', describe: 'Replace a different run in the folder' } } as const;
 
 export const agentPositional = {

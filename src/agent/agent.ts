@@ -1,4 +1,5 @@
 import type { Board, History, Move } from '../game/board.js';
+import type { RulesSpec } from '../game/rules.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -11,6 +12,8 @@ export type Feed = (typeof FEEDS)[number];
 
 interface Traits {
   readonly name: string;
+  /** The game that it was made for, which is then the default wherever it plays. */
+  readonly rules?: RulesSpec;
   /** The widest heaps it reads. Without this it reads every width. */
   readonly bits?: number;
   /** The one heap count it reads. Without this it reads every count up to `maxHeaps`. */

@@ -1,4 +1,6 @@
-import { nim, type Rules } from './rules.js';
+import { checkRules, nim, type Ruleset, type RulesSpec } from './rules.js';
+
+export { MAX_BITS } from './rules.js';
 
 /** Heap sizes. Empty heaps keep their place. */
 export type Board = readonly number[];
@@ -13,23 +15,44 @@ export interface Move {
 }
 
 export const MAX_HEAPS = 100_000;
-export const MAX_BITS = 30;
 
 /** Takes any value, because agents are not trusted to return a well-formed move. */
-export function isLegal(board: Board, move: unknown, rules: Rules = nim): move is Move {
+export function isLegal(board: Board, move: unknown, rules: RulesSpec = nim): move is Move {
   if (typeof move !== 'object' || move === null) return false;
   const { heap, to } = move as Move;
   if (!Number.isInteger(heap) || !Number.isInteger(to)) return false;
-  return heap >= 0 && heap < board.length && to >= 0 && to < board[heap] && rules.allows(board[heap], to);
+  if (!(heap >= 0 && heap < board.length && to >= 0 && to < board[heap])) return false;
+  return rules === nim || checkRules(rules).allows(board[heap], to);
 }
 
 /** Every legal move, by rising action number. */
-export function legalMoves(board: Board, rules: Rules = nim): Move[] {
+export function legalMoves(board: Board, spec: RulesSpec = nim): Move[] {
+  const rules = checkRules(spec);
   const moves: Move[] = [];
   for (let heap = 0; heap < board.length; heap++) {
-    for (let to = 0; to < board[heap]; to++) if (rules.allows(board[heap], to)) moves.push({ heap, to });
+    const count = rules.count(board[heap]);
+    for (let index = 0; index < count; index++) moves.push({ heap, to: rules.target(board[heap], index) });
   }
   return moves;
+}
+
+/** The length of `legalMoves`, without the list. */
+export function countMoves(board: Board, rules: Ruleset): number {
+  let count = 0;
+  for (let heap = 0; heap < board.length; heap++) count += rules.count(board[heap]);
+  return count;
+}
+
+/** Entry `index` of `legalMoves`, without the list, so a heap of 2^30 stones costs no more than a heap of one. */
+export function moveAt(board: Board, index: number, rules: Ruleset): Move {
+  let [heap, rest] = [0, index];
+  while (rest >= rules.count(board[heap])) rest -= rules.count(board[heap++]);
+  return { heap, to: rules.target(board[heap], rest) };
+}
+
+/** Whether no move is left. The player to move has then won if `rules.misere`, and lost otherwise. */
+export function isOver(board: Board, rules: Ruleset): boolean {
+  return board.every((size) => rules.count(size) === 0);
 }
 
 export function applyMove(board: Board, move: Move): Board {

@@ -1,6 +1,6 @@
 import type { Random } from '../support/random.js';
-import { type Board, legalMoves, type Move, stones } from './board.js';
-import { nim, type Rules } from './rules.js';
+import { type Board, countMoves, type Move, moveAt } from './board.js';
+import { checkRules, nim, type RulesSpec } from './rules.js';
 
 /** Uniform on all boards of this shape. */
 export function randomBoard(heaps: number, bits: number, random: Random): Board {
@@ -9,14 +9,9 @@ export function randomBoard(heaps: number, bits: number, random: Random): Board 
   return board;
 }
 
-/** Uniform on the legal moves; null on an empty board. */
-export function randomMove(board: Board, random: Random, rules: Rules = nim): Move | null {
-  const total = stones(board);
-  if (total === 0) return null;
-  if (rules !== nim) return random.pick(legalMoves(board, rules));
-  // In NIM each stone stands for one move, so a heap of 2^30 stones costs no more than a heap of one.
-  let to = random.below(total);
-  let heap = 0;
-  while (to >= board[heap]) to -= board[heap++];
-  return { heap, to };
+/** Uniform on the legal moves; null if there is none. */
+export function randomMove(board: Board, random: Random, spec: RulesSpec = nim): Move | null {
+  const rules = checkRules(spec);
+  const count = countMoves(board, rules);
+  return count === 0 ? null : moveAt(board, random.below(count), rules);
 }

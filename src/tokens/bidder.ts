@@ -1,5 +1,6 @@
 import type { Agent, Feed, Reply } from '../agent/agent.js';
 import { type Board, bitLength } from '../game/board.js';
+import type { RulesSpec } from '../game/rules.js';
 import type { Controller } from './controller.js';
 import { isFed } from './protocol.js';
 
@@ -15,6 +16,8 @@ export interface Bid {
  */
 export interface Bidder<State = unknown> {
   readonly name: string;
+  /** The game that it was made for. */
+  readonly rules?: RulesSpec;
   /** The widest rows it reads. Without this it reads every width. */
   readonly bits?: number;
   /** False if its states are real numbers, which no reachability search can exhaust. */
@@ -71,6 +74,7 @@ export function bidderController<State>(bidder: Bidder<State>): Controller<Bidde
   return {
     name: bidder.name,
     protocol: 'replay',
+    rules: bidder.rules,
     bits: bidder.bits,
     start: scanning(bidder.start),
     step({ mode, state, idx, best }, token) {
@@ -101,7 +105,7 @@ const bidders = new WeakMap<Agent, Bidder>();
 
 /** The agent that plays `bidder`. One that carries nothing from board to board reads a single frame. */
 export function bidderAgent<State>(bidder: Bidder<State>, feed: Feed = 'decision'): Agent {
-  const traits = { name: bidder.name, bits: bidder.bits, feed };
+  const traits = { name: bidder.name, rules: bidder.rules, bits: bidder.bits, feed };
   const agent: Agent = bidder.carry
     ? {
         ...traits,

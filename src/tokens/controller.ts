@@ -1,4 +1,5 @@
 import type { Feed, MemoryAgent, Reply } from '../agent/agent.js';
+import type { RulesSpec } from '../game/rules.js';
 import { boardTokens, isFed, type Protocol, type Token } from './protocol.js';
 
 export interface Output {
@@ -17,6 +18,8 @@ export interface Stepped<State> {
 export interface Controller<State = unknown> {
   readonly name: string;
   readonly protocol: Protocol;
+  /** The game that it was made for. */
+  readonly rules?: RulesSpec;
   /** The widest rows it reads. Without this it reads every width. */
   readonly bits?: number;
   /** The most rows that one board may have. */
@@ -33,6 +36,7 @@ export interface Controller<State = unknown> {
 export function controllerAgent<State>(controller: Controller<State>, feed: Feed = 'decision'): MemoryAgent<State> {
   return {
     name: controller.name,
+    rules: controller.rules,
     bits: controller.bits,
     maxHeaps: controller.maxHeaps,
     feed,
