@@ -80,6 +80,8 @@ export interface Ops {
   pairRelu(a: Matrix, aIds: Int32Array, b: Matrix, bIds: Int32Array): Matrix;
   /** Normalises each row (epsilon 1e-5), scales and shifts it, then applies the activation. */
   layerNorm(x: Matrix, gain: Vector, bias: Vector, activation?: 'relu'): Matrix;
+  /** Each row is four blocks of equal width. The softmax is across the blocks, for each column of a block. */
+  softmaxMaps(logits: Matrix): Matrix;
   scan(scan: Scan): Matrix;
   /**
    * `-Σ targets · logSoftmax(logits)`, with the softmax along each row, divided by the number of rows.

@@ -19,6 +19,7 @@ export function plainOps(stock: Tf): Ops {
         const scale = tf.rsqrt(tf.add(tf.mean(tf.square(centred), 1, true), LAYER_NORM_EPSILON));
         return activate(tf.add(tf.mul(tf.mul(centred, scale), gain), bias), activation);
       }),
+    softmaxMaps: (logits) => softmaxMaps(tf, logits),
     scan: (request) => stepwiseScan({ tf, lookup: (table, ids) => lookup(tf, table, ids) }, request),
     crossEntropy: (logits, targets) =>
       tf.tidy(() =>
@@ -49,6 +50,13 @@ function matMul(tf: Tf, a: Matrix, b: Matrix): Matrix {
       gradFunc: (dy, [left, right]) => [tf.matMul(dy, tf.transpose(right)), tf.matMul(tf.transpose(left), dy)],
     };
   })(a, b);
+}
+
+export function softmaxMaps(tf: Tf, logits: Matrix): Matrix {
+  return tf.tidy(() => {
+    const mapsLast = tf.transpose(tf.reshape(logits, [logits.shape[0], 4, -1]), [0, 2, 1]);
+    return tf.reshape(tf.transpose(tf.softmax(mapsLast), [0, 2, 1]), logits.shape) as Matrix;
+  });
 }
 
 /** `log(1 + e^x)`, which stays finite for large x. */

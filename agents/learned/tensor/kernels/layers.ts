@@ -3,7 +3,9 @@ import type { Matrix, Ops } from '../ops.js';
 import { LAYER_NORM_EPSILON } from '../plain.js';
 import { checkShape, type Runtime } from './runtime.js';
 
-export function fusedLayers(runtime: Runtime): Pick<Ops, 'dense' | 'lookup' | 'pairRelu' | 'layerNorm'> {
+export function fusedLayers(
+  runtime: Runtime,
+): Pick<Ops, 'dense' | 'lookup' | 'pairRelu' | 'layerNorm' | 'softmaxMaps'> {
   const { tf, call, empty, zeros, indices, define } = runtime;
 
   /** A tensor that `kernel` fills, given as its first argument. */
@@ -64,6 +66,12 @@ export function fusedLayers(runtime: Runtime): Pick<Ops, 'dense' | 'lookup' | 'p
     },
   });
 
+  const softmaxMaps = define('SoftmaxMaps', {
+    inputs: ['logits'],
+    forward: ({ logits }) => filled(empty(logits.shape), 'softmaxMaps', logits, ...logits.shape),
+    backward: (dy, y) => ({ logits: () => filled(empty(y.shape), 'softmaxMapsGradient', dy, y, ...y.shape) }),
+  });
+
   const run = (op: () => Tensor) => tf.tidy(op) as Matrix;
   return {
     dense(x, w, bias, activation) {
@@ -80,6 +88,10 @@ export function fusedLayers(runtime: Runtime): Pick<Ops, 'dense' | 'lookup' | 'p
       for (const half of [a, b]) checkShape('each half of a pair', half, half.shape[0], a.shape[1]);
       if (aIds.length !== bIds.length) throw new RangeError(`cannot pair ${aIds.length} rows with ${bIds.length}`);
       return run(() => pairRelu({ a, aIds: indices(aIds, 0, a.shape[0]), b, bIds: indices(bIds, 0, b.shape[0]) }));
+    },
+    softmaxMaps(logits) {
+      checkShape('the logits of the maps', logits, logits.shape[0], 4 * Math.ceil(logits.shape[1] / 4));
+      return run(() => softmaxMaps({ logits }));
     },
     layerNorm(x, gain, bias, activation) {
       checkShape('the input of a layer norm', x, x.shape[0], x.shape[1]);

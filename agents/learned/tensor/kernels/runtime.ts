@@ -22,6 +22,8 @@ type KernelName =
   | 'reluGradient'
   | 'scan'
   | 'scanGradient'
+  | 'softmaxMaps'
+  | 'softmaxMapsGradient'
   | 'sumOfSquares';
 
 /** A tfjs op whose gradients are computed on demand, so an input that needs none costs nothing. */

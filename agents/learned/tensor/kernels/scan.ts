@@ -2,22 +2,33 @@ import { elman } from '../../models/cells/elman.js';
 import { gru } from '../../models/cells/gru.js';
 import { lstm } from '../../models/cells/lstm.js';
 import { product } from '../../models/cells/product.js';
+import { switchCell } from '../../models/cells/switch.js';
 import { type Cell, HOLD, type Matrix, type Ops, type Scan } from '../ops.js';
 import { checkShape, type Runtime } from './runtime.js';
 
+interface Fused {
+  /** What the kernels know the cell by. */
+  readonly code: number;
+  /** The widths of the state's affine map, of a row of the table and of the state, each in multiples of the units. */
+  readonly gates: number;
+  readonly token: number;
+  readonly state: number;
+}
+
 /**
- * The kernels know a cell by its number of gates. The key is the step function, which is all that a scan uses of a
- * cell: a variant with another `embed` is still fused, and one with another `step` never is, whatever its name.
+ * The key is the step function, which is all that a scan uses of a cell: a variant with another `embed` is still
+ * fused, and one with another `step` never is, whatever its name.
  */
-const GATES = new Map<Cell['step'], number>([
-  [product.step, 0],
-  [elman.step, 1],
-  [gru.step, 3],
-  [lstm.step, 4],
+const FUSED = new Map<Cell['step'], Fused>([
+  [product.step, { code: 0, gates: 0, token: 1, state: 1 }],
+  [elman.step, { code: 1, gates: 1, token: 1, state: 1 }],
+  [switchCell.step, { code: 2, gates: 0, token: 4, state: 1 }],
+  [gru.step, { code: 3, gates: 3, token: 3, state: 1 }],
+  [lstm.step, { code: 4, gates: 4, token: 4, state: 2 }],
 ]);
 
 interface Settings {
-  /** The gates, steps, sequences and units. */
+  /** The cell's code, and the numbers of steps, sequences and units. */
   readonly sizes: readonly number[];
   readonly all: boolean;
 }
@@ -40,13 +51,13 @@ export function fusedScan(runtime: Runtime, plainScan: Ops['scan']): Ops['scan']
     },
   });
 
-  function scan({ weights, table, ids, start, noise, keep }: Scan, gates: number): Matrix {
+  function scan({ weights, table, ids, start, noise, keep }: Scan, { code, gates, token, state }: Fused): Matrix {
     const [batch, width] = start.shape;
-    const units = gates === 4 ? width / 2 : width;
+    const units = width / state;
     const steps = ids.length === 0 ? 0 : ids.length / batch;
     if (!Number.isInteger(steps)) throw new RangeError(`${ids.length} tokens do not make ${batch} equal sequences`);
     checkShape('the first state', start, batch, width);
-    checkShape('the table of a scan', table, table.shape[0], Math.max(gates, 1) * units);
+    checkShape('the table of a scan', table, table.shape[0], token * units);
     if (gates > 0) {
       checkShape('stateWeight', weights.stateWeight, units, gates * units);
       checkShape('stateBias', weights.stateBias, gates * units);
@@ -62,13 +73,13 @@ export function fusedScan(runtime: Runtime, plainScan: Ops['scan']): Ops['scan']
       ids: indices(ids, HOLD, table.shape[0]),
       noise: noise ? tf.tensor2d(noise, [ids.length, width]) : none,
       states: training && !all ? empty([ids.length, width]) : none,
-      kept: training ? empty([ids.length, call('keptSize', gates, units)]) : none,
+      kept: training ? empty([ids.length, call('keptSize', code, units)]) : none,
     };
-    return op(inputs, { sizes: [gates, steps, batch, units], all }) as Matrix;
+    return op(inputs, { sizes: [code, steps, batch, units], all }) as Matrix;
   }
 
   return (request) => {
-    const gates = GATES.get(request.cell.step);
-    return gates === undefined ? plainScan(request) : tf.tidy(() => scan(request, gates));
+    const fused = FUSED.get(request.cell.step);
+    return fused ? tf.tidy(() => scan(request, fused)) : plainScan(request);
   };
 }

@@ -4,12 +4,13 @@ import { elman } from '../../../../agents/learned/models/cells/elman.js';
 import { gru } from '../../../../agents/learned/models/cells/gru.js';
 import { lstm } from '../../../../agents/learned/models/cells/lstm.js';
 import { product } from '../../../../agents/learned/models/cells/product.js';
+import { switchCell } from '../../../../agents/learned/models/cells/switch.js';
 import { uniformValues } from '../../../../agents/learned/tensor/init.js';
 import { HOLD } from '../../../../agents/learned/tensor/ops.js';
 import { toTensors } from '../../../../agents/learned/tensor/optimizer.js';
 import { randomStream } from '../../../../src/support/random.js';
 
-export const CELLS = { gru, lstm, elman, product };
+export const CELLS = { gru, lstm, elman, product, switch: switchCell };
 
 /** Small sizes, and sizes on each side of the kernels' blocks. */
 export const anySize = (...large) => fc.oneof(fc.integer({ min: 1, max: 9 }), fc.constantFrom(1, ...large));
@@ -60,6 +61,11 @@ export function layerNormCase({ seed, rows, columns, activation }) {
   };
 }
 
+export function mapsCase({ seed, rows, units, bound = 2 }) {
+  const logits = drawing(seed).values([rows, 4 * units], bound);
+  return { inputs: { logits }, run: (ops, { logits }) => ops.softmaxMaps(logits) };
+}
+
 export function lossCase({ seed, loss, rows, columns, bound = 2 }) {
   const draw = drawing(seed);
   const targets = draw.sparse([rows, columns], 0.5).values.map(Math.abs);
@@ -98,6 +104,7 @@ export const SMALL_CASES = {
       ['last', 'all'].map((keep) => [`a ${cell.name} scan keeping ${keep}`, scanCase({ ...small, cell, keep })]),
     ),
   ),
+  softmaxMaps: mapsCase(small),
 };
 
 export function forward(ops, { inputs, run }) {

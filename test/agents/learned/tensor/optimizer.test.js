@@ -4,8 +4,10 @@ import { loadOps } from '../../../../agents/learned/tensor/backend.js';
 import { createOptimizer } from '../../../../agents/learned/tensor/optimizer.js';
 import { drawing, expectClose, SMALL_CASES } from './cases.js';
 
-// One loss through every op, with each case's inputs as weights.
-const cases = Object.values(SMALL_CASES);
+// One loss through the ops of the first release, whose bits are pinned below, with each case's inputs as weights.
+const cases = Object.entries(SMALL_CASES).flatMap(([name, subject]) =>
+  /switch|Maps|Bits/.test(name) ? [] : [subject],
+);
 const stored = Object.fromEntries([
   ...cases.flatMap(({ inputs }, i) => Object.entries(inputs).map(([name, values]) => [`${i}.${name}`, values])),
   ['unused', drawing(1).values([3])],

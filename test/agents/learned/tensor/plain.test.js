@@ -50,6 +50,18 @@ describe.each(['plain', 'wasm'])('worked examples on %s', async (backend) => {
     gives(() => ops.binaryCrossEntropy(logits(), Float32Array.of(1, 0, 0, 0)), [(Math.log(8) + 200) / 4]);
   });
 
+  test('a switch unit keeps, flips, sets or resets its bit, by its chances', () => {
+    gives(
+      () => ops.softmaxMaps(matrix([0, 9, Math.log(5), 9, 0, 9, 0, 9])),
+      [1, 2, 5, 2, 1, 2, 1, 2].map((x) => x / 8),
+    );
+    const table = () => tf.concat([tf.eye(4), matrix([0.5, 0.25, 0.25, 0])]);
+    const ids = Int32Array.of(0, 1, 1, 2, 2, 3, 3, 4);
+    const scan = () =>
+      ops.scan({ cell: CELLS.switch, weights: {}, table: table(), ids, start: matrix([-1]), keep: 'all' });
+    gives(scan, [-1, 1, -1, 1, 1, -1, -1, 0]);
+  });
+
   test('a scan adds noise after a step, and does neither on HOLD', () => {
     const scan = (ids, keep) => () => {
       const noise = new Float32Array(ids.length).fill(0.5);

@@ -107,3 +107,25 @@ export function productBack(d: usize, dToken: usize, state: usize, token: usize,
     put(d + j, mul(dNext, get(token + j)), u - j);
   }
 }
+
+/** The token holds the chances of keep, flip, set and reset. */
+// @inline
+export function switchStep(next: usize, state: usize, token: usize, u: usize): void {
+  for (let j: usize = 0; j < u; j += 16) {
+    const kept = mul(sub(get(token + j), get(token + u + j)), get(state + j));
+    put(next + j, add(kept, sub(get(token + 2 * u + j), get(token + 3 * u + j))), u - j);
+  }
+}
+
+export function switchBack(d: usize, dToken: usize, state: usize, token: usize, u: usize): void {
+  for (let j: usize = 0; j < u; j += 16) {
+    const room = u - j;
+    const dNext = get(d + j);
+    const dKeep = mul(dNext, get(state + j));
+    addTo(dToken + j, dKeep, room);
+    addTo(dToken + u + j, f32x4.neg(dKeep), room);
+    addTo(dToken + 2 * u + j, dNext, room);
+    addTo(dToken + 3 * u + j, f32x4.neg(dNext), room);
+    put(d + j, mul(dNext, sub(get(token + j), get(token + u + j))), room);
+  }
+}

@@ -1,4 +1,5 @@
 // The layers without recurrence. A gradient that is summed into is cleared by the caller.
+import { exp, ONE } from './curves';
 import { allocate, release } from './host';
 import { add, addRow, addTo, copyRow, get, mul, put, relu, sub, throughRelu, total, within, zero } from './lanes';
 import { addTransposedProduct, multiply } from './matmul';
@@ -135,6 +136,38 @@ export function layerNormGradient(
     for (let j: usize = 0; j < width; j += 16) {
       const shared = add(shift, mul(sub(get(x + row + j), mean), slope));
       put(dx + row + j, mul(sub(mul(get(dy + row + j), get(gain + j)), shared), scale), width - j);
+    }
+  }
+}
+
+/** A row is four blocks of `columns / 4` floats, which is `columns` bytes. */
+export function softmaxMaps(y: usize, x: usize, rows: usize, columns: usize): void {
+  const u = columns;
+  for (let row: usize = 0; row < rows * 4 * u; row += 4 * u) {
+    for (let j: usize = 0; j < u; j += 16) {
+      const from = x + row + j;
+      const top = f32x4.pmax(f32x4.pmax(get(from), get(from + u)), f32x4.pmax(get(from + 2 * u), get(from + 3 * u)));
+      const keep = exp(sub(get(from), top));
+      const flip = exp(sub(get(from + u), top));
+      const set = exp(sub(get(from + 2 * u), top));
+      const reset = exp(sub(get(from + 3 * u), top));
+      const share = f32x4.div(ONE, add(add(keep, flip), add(set, reset)));
+      const to = y + row + j;
+      put(to, mul(keep, share), u - j);
+      put(to + u, mul(flip, share), u - j);
+      put(to + 2 * u, mul(set, share), u - j);
+      put(to + 3 * u, mul(reset, share), u - j);
+    }
+  }
+}
+
+export function softmaxMapsGradient(dx: usize, dy: usize, y: usize, rows: usize, columns: usize): void {
+  const u = columns;
+  for (let row: usize = 0; row < rows * 4 * u; row += 4 * u) {
+    for (let j: usize = 0; j < u; j += 16) {
+      let mean = zero();
+      for (let at = row + j; at < row + 4 * u; at += u) mean = add(mean, mul(get(dy + at), get(y + at)));
+      for (let at = row + j; at < row + 4 * u; at += u) put(dx + at, mul(get(y + at), sub(get(dy + at), mean)), u - j);
     }
   }
 }

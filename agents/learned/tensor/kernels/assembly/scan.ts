@@ -1,20 +1,37 @@
 // A cell over whole sequences. Sequences are independent, so a block of them runs to its end while it is in cache.
-import { elmanBack, elmanStep, gruBack, gruStep, lstmBack, lstmStep, productBack, productStep } from './cells';
+import {
+  elmanBack,
+  elmanStep,
+  gruBack,
+  gruStep,
+  lstmBack,
+  lstmStep,
+  productBack,
+  productStep,
+  switchBack,
+  switchStep,
+} from './cells';
 import { allocate, release } from './host';
 import { addRow, copyRow } from './lanes';
 import { addRows } from './layers';
 import { addTransposedProduct, multiply, ROWS } from './matmul';
 import { allocateStrips, pack, packTransposed } from './pack';
 
-// A cell is known by its number of gates, each an affine map of the state.
+// A cell's code is its number of gates, each an affine map of the state. The switch cell has none either.
 const PRODUCT: usize = 0;
 const ELMAN: usize = 1;
+const SWITCH: usize = 2;
 const GRU: usize = 3;
 const LSTM: usize = 4;
 
+// @inline
+function gatesOf(cell: usize): usize {
+  return cell === SWITCH ? 0 : cell;
+}
+
 /** The floats that one step of one sequence keeps for the backward pass. */
 export function keptSize(cell: usize, units: usize): usize {
-  return (cell >= GRU ? cell + 1 : cell) * units;
+  return (cell >= GRU ? cell + 1 : gatesOf(cell)) * units;
 }
 
 /** Writes the last state to `last`. `states` and `kept` get every step's, and like `noise` may be null. */
@@ -35,8 +52,8 @@ export function scan(
 ): void {
   const u = units << 2;
   const width = cell === LSTM ? 2 * u : u;
-  const mapWidth = cell * u;
-  const tokenWidth = max(mapWidth, u);
+  const mapWidth = gatesOf(cell) * u;
+  const tokenWidth = cell === SWITCH ? 4 * u : max(mapWidth, u);
   const keptWidth = keptSize(cell, units) << 2;
   const strips = allocateStrips(units, mapWidth);
   const scratch = allocate(ROWS * keptWidth);
@@ -48,7 +65,7 @@ export function scan(
       const at = t * batch + first;
       const after = states ? states + at * width : last + first * width;
       const gates = kept ? kept + at * keptWidth : scratch;
-      if (cell !== PRODUCT) multiply(gates, keptWidth, bias, 0, before, width, strips, rows, units, mapWidth, false);
+      if (mapWidth > 0) multiply(gates, keptWidth, bias, 0, before, width, strips, rows, units, mapWidth, false);
       for (let i: usize = 0; i < rows; i++) {
         const id = load<i32>(ids + ((at + i) << 2));
         const state = before + i * width;
@@ -59,6 +76,7 @@ export function scan(
         }
         const token = table + usize(id) * tokenWidth;
         if (cell === PRODUCT) productStep(next, state, token, u);
+        else if (cell === SWITCH) switchStep(next, state, token, u);
         else if (cell === GRU) gruStep(next, state, token, gates + i * keptWidth, u);
         else if (cell === ELMAN) elmanStep(next, token, gates + i * keptWidth, u);
         else lstmStep(next, state, token, gates + i * keptWidth, u);
@@ -93,12 +111,12 @@ export function scanGradient(
 ): void {
   const u = units << 2;
   const width = cell === LSTM ? 2 * u : u;
-  const mapWidth = cell * u;
-  const tokenWidth = max(mapWidth, u);
+  const mapWidth = gatesOf(cell) * u;
+  const tokenWidth = cell === SWITCH ? 4 * u : max(mapWidth, u);
   const keptWidth = keptSize(cell, units) << 2;
-  const strips = allocateStrips(cell * units, u);
+  const strips = allocateStrips(mapWidth >> 2, u);
   const dMaps = allocate(ROWS * mapWidth);
-  packTransposed(strips, weight, mapWidth, cell * units, u);
+  packTransposed(strips, weight, mapWidth, mapWidth >> 2, u);
   if (!all) memory.copy(dStart, dy, batch * width);
   for (let first: usize = 0; first < batch; first += ROWS) {
     const rows = min(ROWS, batch - first);
@@ -111,7 +129,7 @@ export function scanGradient(
         const id = load<i32>(ids + ((at + i) << 2));
         const dMap = dMaps + i * mapWidth;
         if (id < 0) {
-          if (cell !== PRODUCT) memory.fill(dMap, 0, mapWidth);
+          if (mapWidth > 0) memory.fill(dMap, 0, mapWidth);
           continue;
         }
         const d = dStates + i * width;
@@ -119,14 +137,15 @@ export function scanGradient(
         const gates = kept + (at + i) * keptWidth;
         const token = usize(id) * tokenWidth;
         if (cell === PRODUCT) productBack(d, dTable + token, state, table + token, u);
+        else if (cell === SWITCH) switchBack(d, dTable + token, state, table + token, u);
         else if (cell === GRU) gruBack(d, dMap, dTable + token, state, gates, u);
         else if (cell === ELMAN) elmanBack(d, dMap, dTable + token, gates, u);
         else lstmBack(d, dMap, dTable + token, state, gates, u);
       }
-      if (cell === PRODUCT) continue;
-      addRows(dBias, dMaps, rows, cell * units);
+      if (mapWidth === 0) continue;
+      addRows(dBias, dMaps, rows, mapWidth >> 2);
       addTransposedProduct(dWeight, before, width, dMaps, mapWidth, units, rows, mapWidth);
-      multiply(dStates, width, dStates, width, dMaps, mapWidth, strips, rows, cell * units, u, false);
+      multiply(dStates, width, dStates, width, dMaps, mapWidth, strips, rows, mapWidth >> 2, u, false);
     }
   }
   release(dMaps);

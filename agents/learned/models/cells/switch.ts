@@ -1,0 +1,71 @@
+import type { Random } from '../../../../src/support/random.js';
+import { uniformValues } from '../../tensor/init.js';
+import type { Cell, Matrix, Ops, Scalar, Tf, Values, Weights } from '../../tensor/ops.js';
+import { softmaxMaps } from '../../tensor/plain.js';
+
+/** The four maps of one bit. A row of logits, or of chances, has a block of `units` columns for each. */
+export const MAPS = ['keep', 'flip', 'set', 'reset'] as const;
+export const SHARPNESS = 2;
+/** Added to the first logits of `keep`, so that a unit starts by remembering. */
+export const KEEP_BIAS = 0.5;
+const HIDDEN = 64;
+
+/**
+ * Each unit is one bit, from -1, and the token gives it a chance of each map of one bit. Rounded to the likeliest maps,
+ * it can be any automaton of independent bits: a parity is one choice among others.
+ */
+export const switchCell: Cell = {
+  name: 'switch',
+  start: -1,
+  init: ({ inputs, units }, random) => ({
+    hidden: uniformValues([inputs, HIDDEN], 1 / Math.sqrt(inputs), random),
+    hiddenBias: uniformValues([HIDDEN], 1 / Math.sqrt(inputs), random),
+    gate: uniformValues([HIDDEN, MAPS.length * units], 1 / Math.sqrt(HIDDEN), random),
+    gateBias: mapBias(HIDDEN, units, random),
+  }),
+  embed: (tf, weights, tokens) => softmaxMaps(tf, switchLogits(tf, weights, tokens)),
+  step(tf, _weights, state, chances) {
+    const [keep, flip, set, reset] = tf.split(chances, MAPS.length, 1);
+    return tf.add(tf.mul(tf.sub(keep, flip), state), tf.sub(set, reset));
+  },
+};
+
+/** `2 · MLP(token)`: what the softmax reads, and where training adds its noise. */
+export function switchLogits(tf: Tf, weights: Weights, tokens: Matrix): Matrix {
+  const hidden = tf.relu(tf.add(tf.matMul(tokens, weights.hidden), weights.hiddenBias));
+  return tf.mul(SHARPNESS, tf.add<Matrix>(tf.matMul(hidden, weights.gate), weights.gateBias));
+}
+
+/** The first bias of a layer from `inputs` features to the logits of `units` units. */
+export function mapBias(inputs: number, units: number, random: Random): Values {
+  const { shape, values } = uniformValues([MAPS.length * units], 1 / Math.sqrt(inputs), random);
+  return { shape, values: values.map((value, i) => (i < units ? value + KEEP_BIAS : value)) };
+}
+
+/** The mean chance that a unit does not keep its bit. As a penalty it holds unused units still. */
+export function restlessness({ tf }: Ops, chances: Matrix): Scalar {
+  return tf.sub(1, tf.mean(tf.slice(chances, [0, 0], [-1, chances.shape[1] / MAPS.length])));
+}
+
+/** Chances of 1 for each unit's likeliest map, the first on a tie, and of 0 for the others. */
+export function roundMaps(chances: Float32Array, units: number): Float32Array {
+  const rounded = new Float32Array(chances.length);
+  for (let row = 0; row < chances.length; row += MAPS.length * units) {
+    for (let keep = row; keep < row + units; keep++) {
+      let best = keep;
+      for (let map = 1; map < MAPS.length; map++)
+        if (chances[keep + map * units] > chances[best]) best = keep + map * units;
+      rounded[best] = 1;
+    }
+  }
+  return rounded;
+}
+
+/** `step` without tensors, on row `token` of a table of chances. */
+export function applyMaps(chances: Float32Array, token: number, state: readonly number[]): number[] {
+  const units = state.length;
+  return state.map((bit, unit) => {
+    const at = token * MAPS.length * units + unit;
+    return (chances[at] - chances[at + units]) * bit + (chances[at + 2 * units] - chances[at + 3 * units]);
+  });
+}
