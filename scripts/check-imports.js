@@ -18,6 +18,7 @@ const LAYERS = [
   'agents/',
   'experiments/',
   'cli/',
+  'bridge/',
   'bench/',
 ];
 const layerOf = (file) => LAYERS.findIndex((folder) => file.startsWith(folder));
