@@ -2,6 +2,7 @@
 import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
 import { VERSION } from '../src/io/files.js';
+import { commandLine, setCommand } from '../src/io/provenance.js';
 import { InputError, messageOf } from '../src/support/errors.js';
 import { command as check } from './commands/check.js';
 import { command as compare } from './commands/compare.js';
@@ -14,9 +15,10 @@ import { command as serve } from './commands/serve.js';
 import { command as sweep } from './commands/sweep.js';
 import { command as trace } from './commands/trace.js';
 import { command as train } from './commands/train.js';
+import { guardOutput } from './print.js';
 
-// A reader such as `head` may close the pipe before everything is printed.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+guardOutput();
+setCommand(commandLine(hideBin(process.argv)));
 
 const cli = yargs(hideBin(process.argv))
   .scriptName('nimgym')

@@ -1,4 +1,40 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
+import { causeOf, codeOf } from '../src/io/files.js';
+
+/**
+ * A command goes on when its output cannot be written, since it may have files to write too. A reader such as `head`
+ * that closes the pipe has what it wanted. Any other loss, such as to a full disk, fails the command at its end.
+ */
+export function guardOutput(): void {
+  let lost: unknown;
+  process.stdout.on('error', (error) => {
+    lost ??= error;
+  });
+  process.stderr.on('error', () => {});
+  // For a file, Node's stream takes a short write for a whole one.
+  if (fstatSync(1).isFile()) {
+    process.stdout._write = (chunk, _encoding, done) => {
+      try {
+        if (!lost) writeFileSync(1, chunk);
+      } catch (error) {
+        return done(error as Error);
+      }
+      done();
+    };
+  }
+  process.on('exit', (code) => {
+    lost ??= process.stdout.errored;
+    if (!lost || codeOf(lost) === 'EPIPE') return;
+    console.error(`nimgym: cannot write to standard output: ${causeOf(lost)}`);
+    process.exitCode = code || 1;
+  });
+}
+
+/** For a command that only talks, and so has nothing left to do when nobody listens. */
+export function exitWithOutput(): void {
+  process.stdout.on('error', () => process.exit());
+}
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);

@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { VERSION } from '../../src/io/files.js';
+import { removeStored, VERSION } from '../../src/io/files.js';
+import { withLock } from '../../src/io/lock.js';
 import { InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { writeModel } from './files/model-file.js';
@@ -10,7 +10,6 @@ import {
   checkRunFolder,
   clearRun,
   type Held,
-  lockRun,
   runFiles,
   writeCheckpoint,
   writeLog,
@@ -37,14 +36,11 @@ export async function train(settings: Settings, options: TrainOptions): Promise<
   const finished = inspect(config, options)?.model;
   if (finished) return finished;
   const ops = await loadOps(config.backend);
-  const unlock = await lockRun(options.out);
-  try {
+  return withLock(options.out, { doing: 'training', onProgress: options.onProgress }, async () => {
     // Another process may have worked here while this one waited for the lock.
     const held = inspect(config, options);
     return held?.model ?? (await run(ops, config, options, held?.checkpoint));
-  } finally {
-    await unlock();
-  }
+  });
 }
 
 /** Null if the folder holds something else that `force` allows to be replaced. */
@@ -90,7 +86,7 @@ async function run(
     const model = { ...provenance, ...trained };
     writeLog(out, metrics);
     writeModel(files.model, model);
-    rmSync(files.checkpoint);
+    removeStored(files.checkpoint);
     onProgress?.({ task, done: trained.outcome.steps, total: trained.outcome.steps });
     return model;
   } finally {

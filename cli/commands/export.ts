@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { readText, writeStored } from '../../src/io/files.js';
+import { statSync } from 'node:fs';
+import { checkWritable, readText, writeStored } from '../../src/io/files.js';
 import { grouped, InputError } from '../../src/support/errors.js';
 import { bitsFlag } from '../family-flags.js';
 import { agentFlags, agentPositional, defineCommand, textFlag } from '../flags.js';
@@ -16,12 +16,13 @@ export const command = defineCommand({
       ...agentFlags,
     }),
   async handler(flags) {
+    if (flags.out !== undefined) checkWritable(flags.out);
     const { withAgent } = await import('../../agents/load.js');
     const { exportMachine, makeMachine } = await import('../../src/tokens/machine-export.js');
     const machine = await withAgent(flags.agent, flags, (agent) => exportMachine(agent, flags.bits));
     const text = makeMachine(machine);
     if (flags.out === undefined) return void process.stdout.write(text);
-    if (!flags.force && existsSync(flags.out) && readText(flags.out) !== text) {
+    if (!flags.force && statSync(flags.out, { throwIfNoEntry: false })?.isFile() && readText(flags.out) !== text) {
       throw new InputError(`${flags.out} holds something else; add --force to replace it`);
     }
     writeStored(flags.out, text);

@@ -1,6 +1,7 @@
 import { ROLES } from '../../src/game/family.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
 import { agentFlags, agentPositional, choiceFlag, defineCommand, integerFlag } from '../flags.js';
+import { exitWithOutput } from '../print.js';
 
 export const command = defineCommand({
   command: 'play <agent>',
@@ -13,6 +14,7 @@ export const command = defineCommand({
       ...agentFlags,
     }),
   async handler(flags) {
+    exitWithOutput();
     const { withAgent } = await import('../../agents/load.js');
     const { play } = await import('../../agents/play.js');
     const family = (await optionalFamily(flags)) ?? { boards: [[1, 3, 5, 7]], bits: flags.bits };

@@ -1,11 +1,13 @@
 import { Console } from 'node:console';
 import { agentFlags, agentPositional, defineCommand, seedFlag } from '../flags.js';
+import { exitWithOutput } from '../print.js';
 
 export const command = defineCommand({
   command: 'serve <agent>',
   describe: 'Offer an agent over the line protocol, on standard input and output',
   builder: (cli) => cli.positional('agent', agentPositional).options({ ...agentFlags, ...seedFlag }),
   async handler(flags) {
+    exitWithOutput();
     // Standard output is the protocol's alone, whatever a module logs.
     globalThis.console = new Console(process.stderr);
     const { withAgent } = await import('../../agents/load.js');

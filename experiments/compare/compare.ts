@@ -1,10 +1,12 @@
 import type { Agent, Feed } from '../../src/agent/agent.js';
 import { describeFamily, type Role } from '../../src/game/family.js';
+import { withLock } from '../../src/io/lock.js';
 import { InputError, messageOf, quote } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import { openFolder, writeResults } from './folder.js';
+import { checkFolder, openFolder, writeResults } from './folder.js';
 import { type CompareSettings, type Plan, planComparison } from './plan.js';
 import { type ComparedAgent, completeEntry, type Entry, type Row, scoreRow } from './score.js';
+import type work from './worker.js';
 
 /** What is about to be compared. */
 export interface Outline {
@@ -33,36 +35,44 @@ export interface Comparison {
  * two learners, or reuses those that `out` holds. If an agent fails on the family, so does this, and writes no result.
  */
 export async function compare(options: CompareOptions): Promise<Comparison> {
-  const { plan, entries } = await measure(options);
-  const agents = entries.map(({ result }) => result);
-  writeResults(options.out, plan.compared, agents);
-  const { writeReport } = await import('./report.js');
-  await writeReport(options.out, entries, plan.scoring);
-  return { agents };
-}
-
-async function measure(options: CompareOptions): Promise<{ plan: Plan; entries: Entry[] }> {
+  const { out, force, onProgress } = options;
   const opened: Agent[] = [];
+  const closeAgents = () => Promise.all(opened.splice(0).map((agent) => agent.close?.()));
   try {
     const plan = await planComparison(options, opened);
-    openFolder(options.out);
-    const agents = [...plan.entrants, ...plan.learners].map(({ name }) => name);
-    options.onStart?.({
-      agents,
-      family: describeFamily(plan.scoring.family),
-      role: plan.scoring.role,
-      feed: plan.feed,
+    return await withLock(out, { doing: 'comparing', onProgress }, async () => {
+      // Another process may have written here while this one waited for the lock.
+      if (!force) checkFolder(out, plan.compared);
+      openFolder(out);
+      options.onStart?.({
+        agents: [...plan.entrants, ...plan.learners].map(({ name }) => name),
+        family: describeFamily(plan.scoring.family),
+        role: plan.scoring.role,
+        feed: plan.feed,
+      });
+      const entries = await scoreAll(plan, options);
+      // Closing an outside agent may show that its answers were not to be trusted.
+      await closeAgents();
+      const agents = entries.map(({ result }) => result);
+      writeResults(out, plan.compared, agents);
+      const { writeReport } = await import('./report.js');
+      await writeReport(out, entries, plan.scoring);
+      return { agents };
     });
-    return { plan, entries: await scoreAll(plan, options) };
   } finally {
-    await Promise.all(opened.map((agent) => agent.close?.()));
+    await closeAgents();
   }
 }
 
 async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgress }: CompareOptions) {
   // Like the report, the workers are loaded late, so that bad input is refused quickly.
-  const { startLearners } = await import('./learners.js');
-  const running = startLearners(learners, onProgress);
+  const { runInWorker } = await import('../../src/io/pool.js');
+  const stop = new AbortController();
+  const running = learners.map((job) =>
+    runInWorker<typeof work>('experiments/compare/worker', job, { onProgress, signal: stop.signal }),
+  );
+  // This thread is still busy with other agents, and meets a learner's failure when it awaits that one.
+  const settled = Promise.allSettled(running);
   try {
     const rows: Row[] = [];
     for (const entrant of entrants) {
@@ -74,14 +84,16 @@ async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgre
     for (const [i, entrant] of entrants.entries()) {
       entries.push(await completeEntry(rows[i], entrant, scoring, onProgress).catch(blame(entrant.name)));
     }
-    const trained = running.entries.map(async (pending, i) => {
+    const trained = running.map(async (pending, i) => {
       const entry = await pending.catch(blame(learners[i].name));
       onRow?.(entry.result);
       return entry;
     });
     return [...entries, ...(await Promise.all(trained))];
   } finally {
-    await running.stop();
+    // A learner that was still training resumes from its checkpoint next time.
+    stop.abort();
+    await settled;
   }
 }
 

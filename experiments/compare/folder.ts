@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { runFiles } from '../../agents/learned/files/run-folder.js';
 import { describeFamily, type Family } from '../../src/game/family.js';
-import { makeFolder, readJson, VERSION, writeJson } from '../../src/io/files.js';
+import { makeFolder, readJson, removeStored, VERSION, writeJson } from '../../src/io/files.js';
 import { InputError, messageOf } from '../../src/support/errors.js';
 import { checkFormat, parseWith } from '../../src/support/schema.js';
 import type { ComparedAgent } from './score.js';
@@ -71,16 +71,11 @@ function conflict(folder: string, compared: Compared): string | null {
 export function openFolder(folder: string): void {
   makeFolder(folder);
   makeFolder(comparisonFiles(folder).figures);
-  try {
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new InputError(`cannot write to the folder ${folder}: ${messageOf(error)}`);
-  }
 }
 
 /** Writes the results, and removes the page and figures of earlier ones, so that none can outlive what it shows. */
 export function writeResults(folder: string, compared: Compared, agents: readonly ComparedAgent[]): void {
   const { results, report, figures } = comparisonFiles(folder);
   writeJson(results, { ...COMPARISON_FORMAT, writtenBy: VERSION, compared, agents });
-  for (const file of [report, ...matching(figures, OWN_FIGURE)]) rmSync(file, { force: true });
+  for (const file of [report, ...matching(figures, OWN_FIGURE)]) removeStored(file);
 }

@@ -13,8 +13,8 @@ import { DEFAULT_SAMPLES } from '../../src/mastery/sampled/cost.js';
 import { checkInteger, InputError, parseChoice } from '../../src/support/errors.js';
 import { cellText } from '../output/table.js';
 import { type Compared, checkFolder, familyKey } from './folder.js';
-import type { LearnerJob } from './learners.js';
 import type { Entrant, Scoring } from './score.js';
+import type { LearnerJob } from './worker.js';
 
 export interface CompareSettings extends LoadOptions {
   /** The folder for the report, the figures, the data and the trained models. */

@@ -1,25 +1,25 @@
 // Trains and scores one default learner in a worker thread.
-import { parentPort } from 'node:worker_threads';
 import { train } from '../../agents/learned/train.js';
+import type { Config } from '../../agents/learned/trainer.js';
 import { resolveAgent } from '../../agents/load.js';
-import { InputError } from '../../src/support/errors.js';
+import type { Feed } from '../../src/agent/agent.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import type { LearnerJob } from './learners.js';
-import { completeEntry, type Entry, scoreRow } from './score.js';
+import { completeEntry, type Entry, type Scoring, scoreRow } from './score.js';
 
-/** An error loses its class between threads, so a refusal travels as a value. */
-export type JobResult = { readonly entry: Entry } | { readonly refusal: string };
+export interface LearnerJob {
+  readonly name: string;
+  readonly config: Config;
+  readonly folder: string;
+  readonly force?: boolean;
+  readonly feed?: Feed;
+  readonly scoring: Scoring;
+}
 
-export default async function run({ name, config, folder, force, feed, scoring }: LearnerJob): Promise<JobResult> {
-  const onProgress: OnProgress = (progress) => parentPort?.postMessage({ progress });
-  try {
-    await train(config, { out: folder, force, onProgress });
-    // What is scored is the stored model, as any later command would load it.
-    const source = await resolveAgent(folder, { feed });
-    const entrant = { name, source, agent: await source.agent() };
-    return { entry: await completeEntry(await scoreRow(entrant, scoring, onProgress), entrant, scoring, onProgress) };
-  } catch (error) {
-    if (error instanceof InputError) return { refusal: error.message };
-    throw error;
-  }
+export default async function work(job: LearnerJob, onProgress: OnProgress): Promise<Entry> {
+  const { name, config, folder, force, feed, scoring } = job;
+  await train(config, { out: folder, force, onProgress });
+  // What is scored is the stored model, as any later command would load it.
+  const source = await resolveAgent(folder, { feed });
+  const entrant = { name, source, agent: await source.agent() };
+  return completeEntry(await scoreRow(entrant, scoring, onProgress), entrant, scoring, onProgress);
 }

@@ -1,13 +1,10 @@
 import { join } from 'node:path';
-import { Piscina } from 'piscina';
 import type { Settings } from '../../agents/learned/methods.js';
 import { checkRunFolder } from '../../agents/learned/train.js';
 import type { StoredModel } from '../../agents/learned/trainer.js';
-import { packageFile } from '../../src/io/files.js';
-import { InputError } from '../../src/support/errors.js';
-import type { Progress } from '../../src/support/progress.js';
+import { withPool } from '../../src/io/pool.js';
 import type { Job } from './findings.js';
-import type { Order, Trained } from './worker.js';
+import type work from './worker.js';
 
 export const runFolder = ({ folder }: Job, name: string): string => join(folder, 'runs', name);
 
@@ -20,18 +17,8 @@ export async function trainRuns(job: Job, runs: Readonly<Record<string, Settings
     force: job.force,
   }));
   if (!job.force) for (const { settings, out } of orders) checkRunFolder(settings, out);
-  const filename = packageFile('dist/experiments/reproduce/worker.js');
-  const pool = new Piscina<Order, Trained>({ filename, minThreads: orders.length, maxThreads: orders.length });
-  pool.on('message', (progress: Progress) => job.onProgress?.(progress));
-  try {
-    return await Promise.all(
-      orders.map(async (order) => {
-        const trained = await pool.run(order);
-        if ('refusal' in trained) throw new InputError(trained.refusal);
-        return trained.model;
-      }),
-    );
-  } finally {
-    await pool.destroy();
-  }
+  const { onProgress } = job;
+  return withPool(orders.length, (run) =>
+    Promise.all(orders.map((order) => run<typeof work>('experiments/reproduce/worker', order, { onProgress }))),
+  );
 }

@@ -1,11 +1,11 @@
 // One run, in a worker thread. The main thread holds the run's lock meanwhile.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { parentPort } from 'node:worker_threads';
 import { runFiles } from '../../agents/learned/files/run-folder.js';
 import { train } from '../../agents/learned/train.js';
 import type { StoredModel } from '../../agents/learned/trainer.js';
 import { type LoadOptions, resolveAgent } from '../../agents/load.js';
+import type { OnProgress } from '../../src/support/progress.js';
 import { type Account, costMeter } from './costs.js';
 import { emptyResult, readClaim, runFolder, writeClaim, writeResult } from './folder.js';
 import type { Measure } from './measure.js';
@@ -23,15 +23,9 @@ export interface Job {
   readonly force: boolean;
 }
 
-/** What a worker tells the main thread: how much of its run is behind it. */
-export interface Note {
-  readonly id: string;
-  readonly share: number;
-}
-
 const NOTE_EVERY_MS = 1000;
 
-export default async function work({ out, base, run, earlier, force }: Job): Promise<void> {
+export default async function work({ out, base, run, earlier, force }: Job, onProgress: OnProgress): Promise<void> {
   const folder = runFolder(out, run.id);
   const files = runFiles(folder);
   const paths = modulePaths(run.config, base);
@@ -43,7 +37,7 @@ export default async function work({ out, base, run, earlier, force }: Job): Pro
   function charge(account: Account, share: number) {
     const costs = meter(account);
     writeClaim(out, run, costs);
-    parentPort?.postMessage({ id: run.id, share } satisfies Note);
+    onProgress({ task: run.id, done: share, total: 1 });
     noted = performance.now();
     return costs;
   }

@@ -1,7 +1,7 @@
-import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { makeFolder, writeStored } from '../../../src/io/files.js';
+import { appendStored, removeStored, writeStored } from '../../../src/io/files.js';
 import { InputError } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
 import { configDifference, parseConfig, type Settings } from '../methods.js';
@@ -68,7 +68,7 @@ export function checkRunFolder(settings: Settings, folder: string): Held {
 
 /** Removes a run's own files and nothing else. */
 export function clearRun(folder: string): void {
-  for (const file of Object.values(runFiles(folder))) rmSync(file, { force: true });
+  for (const file of Object.values(runFiles(folder))) removeStored(file);
 }
 
 /** The metrics of a finished run, or of an unfinished one up to its last checkpoint. */
@@ -85,15 +85,5 @@ export function writeLog(folder: string, rows: readonly Metrics[]): void {
 }
 
 export function appendToLog(folder: string, row: Metrics): void {
-  appendFileSync(runFiles(folder).metrics, line(row));
-}
-
-/** Keeps other processes out of `folder` until the returned function is called. A killed one's lock lapses in 5 s. */
-export async function lockRun(folder: string): Promise<() => Promise<void>> {
-  const { lock } = await import('proper-lockfile');
-  makeFolder(folder);
-  const retries = { retries: 28, minTimeout: 250, maxTimeout: 250 };
-  return lock(folder, { lockfilePath: join(folder, '.lock'), stale: 5000, update: 1000, retries }).catch((error) => {
-    throw new InputError(error.code === 'ELOCKED' ? `another process is training in ${folder}` : error.message);
-  });
+  appendStored(runFiles(folder).metrics, line(row));
 }

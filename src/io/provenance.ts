@@ -1,0 +1,40 @@
+import { createHash } from 'node:crypto';
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+import { readBytes, VERSION } from './files.js';
+
+/** What produced a result. Results keep it under the key `producedBy`. */
+export interface Provenance {
+  readonly version: string;
+  /** Null for a call of the library. */
+  readonly command: string | null;
+  /** SHA-256 of the model, machine or module file, as `sha256sum` prints it. Null for an agent with no file. */
+  readonly modelHash: string | null;
+}
+
+/** Worker threads inherit the value under this key. */
+const KEY = 'nimgym command';
+
+export const setCommand = (command: string | null): void => setEnvironmentData(KEY, command ?? '');
+
+export function provenance(modelFile?: string): Provenance {
+  const modelHash = modelFile === undefined ? null : createHash('sha256').update(readBytes(modelFile)).digest('hex');
+  return { version: VERSION, command: (getEnvironmentData(KEY) as string | undefined) || null, modelHash };
+}
+
+/** `nimgym 0.1.0, command: nimgym mastery run --heaps 3, model SHA-256: 3f…` */
+export function provenanceText({ version, command, modelHash }: Provenance): string {
+  const parts = [command ? `command: ${command}` : 'called as a library', modelHash && `model SHA-256: ${modelHash}`];
+  return [`nimgym ${version}`, ...parts.filter(Boolean)].join(', ');
+}
+
+/** A command as typed, less the flags that only say where and how its result is put, which would make equal results differ. */
+export function commandLine(args: readonly string[]): string {
+  const isPlacing = (word: string, i: number) =>
+    /^--(out|workers|force|json)(=|$)/.test(word) || ['--out', '--workers'].includes(args[i - 1]);
+  return ['nimgym', ...args.filter((word, i) => !isPlacing(word, i))].map(shellWord).join(' ');
+}
+
+/** Between single quotes a shell reads nothing but the closing quote. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
