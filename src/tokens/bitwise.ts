@@ -76,7 +76,7 @@ export function parseBitwise(value: unknown, source: string): BitwiseMachine {
 
 /** The text of a bitwise machine file: JSON with one line for each table. */
 export function makeBitwise(machine: BitwiseMachine): string {
-  return `${JSON.stringify(machine, null, 2).replace(/(?<=": )\[[-\d\s,[\]]*\]/g, (table) => table.replace(/\s/g, ''))}\n`;
+  return `${JSON.stringify(machine, null, 2).replace(/(?<=^ {4}"\w+": )\[[-\d\s,[\]]*\]/gm, (table) => table.replace(/\s/g, ''))}\n`;
 }
 
 /** The machine at one width. Its state is that of each column, lowest first. */

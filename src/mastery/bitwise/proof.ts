@@ -12,31 +12,22 @@ interface Reading {
   readonly right: boolean;
 }
 
-export type Fault = (heaps: readonly Reading[], scores: readonly number[]) => boolean;
-
-const leader: (...asked: Parameters<Fault>) => Reading = (heaps, scores) =>
-  heaps.reduce((best, heap) => (scores[heap.state] > scores[best.state] ? heap : best));
-
-/** One of the marked heaps is able, and the first best bid among them is not that of an able heap. */
-const outbid: Fault = (heaps, scores) => heaps.some(({ able }) => able) && !leader(heaps, scores).able;
-
-/** One of the marked heaps is able, and the first best bid among them does not win. */
-export const misplayed: Fault = (heaps, scores) => {
-  const { able, right } = leader(heaps, scores);
-  return able ? !right : heaps.some((heap) => heap.able);
-};
+/** One of these heaps is able, and the first best bid among them does not win. */
+function misplayed(heaps: readonly Reading[], score: readonly number[]): boolean {
+  const leader = heaps.reduce((best, heap) => (score[heap.state] > score[best.state] ? heap : best));
+  return heaps.some(({ able }) => able) && !(leader.able && leader.right);
+}
 
 const NODE_BYTES = 400;
 
 /**
- * A shortest word of `columns`, lowest first, that leaves their marked heaps at `fault`; null if there is none.
+ * A shortest word of `columns`, lowest first, on which their marked heaps are misplayed; null if there is none.
  * All the columns mark equally many heaps. The word has `bits` columns, or any number above 0.
  */
 export function faultyWord(
   { heap }: BitwiseMachine,
   columns: readonly Column[],
   bits: number | 'any',
-  fault: Fault,
   meter: Meter,
 ): Column[] | null {
   if (columns.length === 0) return null;
@@ -44,7 +35,7 @@ export function faultyWord(
   const nodes = [{ heaps: start, width: 0, from: 0, column: columns[0] }];
   const seen = new Set<string>();
   for (const [from, { heaps: before, width }] of nodes.entries()) {
-    if (width > 0 && (bits === 'any' || width === bits) && fault(before, heap.score)) {
+    if (width > 0 && (bits === 'any' || width === bits) && misplayed(before, heap.score)) {
       const word: Column[] = [];
       for (let at = from; at > 0; at = nodes[at].from) word.push(nodes[at].column);
       return word.reverse();
@@ -70,9 +61,9 @@ export function faultyWord(
   return null;
 }
 
-/** Why the proof fails, and the fewest bits at which it does. */
+/** Why the proof fails: for one heap or for two, and at how few bits. */
 export interface Suspicion {
-  readonly kind: 'wrong size' | 'outbid';
+  readonly heaps: number;
   readonly bits: number;
 }
 
@@ -87,12 +78,10 @@ export function suspicion(
   meter: Meter,
 ): Suspicion | null {
   const columns = allColumns(machine, heaps, meter);
-  const search = (marks: number, fault: Fault) => {
+  for (const marks of [1, 2]) {
     const marking = columns.filter(({ marked }) => marked.length === marks);
-    return meter.briefly(() => faultyWord(machine, marking, bits, fault, meter));
-  };
-  const alone = search(1, misplayed);
-  if (alone) return { kind: 'wrong size', bits: alone.length };
-  const paired = search(2, outbid);
-  return paired && { kind: 'outbid', bits: paired.length };
+    const word = meter.briefly(() => faultyWord(machine, marking, bits, meter));
+    if (word) return { heaps: marks, bits: word.length };
+  }
+  return null;
 }

@@ -3,7 +3,7 @@ import { type Board, MAX_HEAPS } from '../../game/board.js';
 import type { BitwiseMachine } from '../../tokens/bitwise.js';
 import type { Meter } from '../budget.js';
 import { addHeap, boardOf, type Column, keyOfAll, noHeaps } from './columns.js';
-import { faultyWord, misplayed } from './proof.js';
+import { faultyWord } from './proof.js';
 
 export interface Suspect {
   /** The width at which it is read, which may be more than a heap can have. */
@@ -26,7 +26,7 @@ export function narrowestError(
 ): Suspect | null {
   let columns = noHeaps(machine);
   for (let heap = 0; heap < heaps; heap++) columns = addHeap(machine, columns, () => [true], meter);
-  return suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, misplayed, meter)));
+  return suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, meter)));
 }
 
 /**
@@ -53,7 +53,7 @@ export function* builtSuspects(
     if (seen.has(key)) return;
     seen.add(key);
     for (const columns of placings) {
-      const suspect = suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, misplayed, meter)));
+      const suspect = suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, meter)));
       if (suspect) yield suspect;
     }
   }
