@@ -1,6 +1,6 @@
 // The entry point `nimgym/agents`. TensorFlow.js is loaded only when a network is trained or played.
 
-export { type BoardsOptions, readBoards } from '../src/io/boards/parse.js';
+export { type BoardsOptions, readBoards } from '../src/io/boards.js';
 export { type AgentReport, type CheckAgentOptions, checkAgent } from './check.js';
 export { serve } from './external/serve.js';
 export { proveModel } from './learned/assess.js';

@@ -35,7 +35,7 @@ export async function optionalFamily(flags: FamilyFlags): Promise<FamilySpec | u
   if (board || file !== undefined) {
     if (heaps !== undefined) throw new InputError('give either boards or --heaps, not both');
     const typed = board?.map(parseBoard) ?? [];
-    const saved = file === undefined ? [] : (await import('../src/io/boards/parse.js')).readBoards(file, { header });
+    const saved = file === undefined ? [] : (await import('../src/io/boards.js')).readBoards(file, { header });
     return { boards: typed.concat(saved), bits };
   }
   return heaps === undefined ? undefined : { heaps, bits };

@@ -1,9 +1,9 @@
 // Submits a sweep's missing runs as Slurm job arrays, one run for each task.
 import { randomBytes } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { packageFile, writeStored } from '../../src/io/files.js';
+import { makeFolder, packageFile, removeStored, writeStored } from '../../src/io/files.js';
 import { checkInteger, grouped, InputError, quote } from '../../src/support/errors.js';
 import { readArray, writeArray } from './array-file.js';
 import { inspectSweep, type Sweep, writePlan } from './folder.js';
@@ -40,6 +40,7 @@ export async function submitSweep(sweep: string | SweepSpec, options: SlurmOptio
   const waiting = await queuedRuns(folder);
   const isQueued = (run: (typeof missing)[number]) => waiting.has(JSON.stringify(run));
   const runs = missing.filter((run) => !isQueued(run));
+  makeFolder(options.out);
   writePlan(out, plan);
 
   const jobs: { job: string; runs: string[] }[] = [];
@@ -54,7 +55,7 @@ export async function submitSweep(sweep: string | SweepSpec, options: SlurmOptio
       const reply = await slurm('sbatch', [...DEFAULTS, `--output=${logPattern(folder)}`, ...passed, ...own]);
       jobs.push({ job: reply.split(';')[0], runs: part.map(({ id }) => id) });
     } catch (error) {
-      for (const path of [list, script]) rmSync(path);
+      for (const path of [list, script]) removeStored(path);
       if (from > 0 && error instanceof Error) {
         error.message += `; ${grouped(from)} runs were submitted, and the same command again submits the rest`;
       }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
+import { makeFolder } from '../../src/io/files.js';
 import { checkInteger, grouped, InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { execute, needsWork } from './execute.js';
@@ -44,6 +45,7 @@ export async function runSweep(sweep: string | SweepSpec, options: SweepOptions)
   const { plan, base, missing, total } = prepare(sweep, options);
   const shares = new Map<string, number>();
   let [over, failures] = [total - missing.length, 0];
+  makeFolder(options.out);
   writePlan(options.out, plan);
   await execute(missing, {
     out: resolve(options.out),

@@ -1,7 +1,7 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withAgent } from '../../../agents/load.js';
-import { makeFolder, writeStored } from '../../../src/io/files.js';
+import { makeFolder, removeStored, writeStored } from '../../../src/io/files.js';
 import { mastery } from '../../../src/mastery/mastery.js';
 import { checkInteger, InputError, quote } from '../../../src/support/errors.js';
 import { type Drawn, writeFigure } from '../../output/figure.js';
@@ -48,6 +48,7 @@ export async function reportSweep(folder: string, options: ReportOptions = {}): 
 
   const out = options.out ?? folder;
   const files = join(out, 'report');
+  makeFolder(out);
   clearNumbered(files);
   const summary = summaryData(rows, plan.success?.measure);
   const tidy = { runs: runData(sweep.runs), scores: scoreData(sweep.runs), curves: curveData(sweep.runs), summary };
@@ -88,5 +89,5 @@ async function baselineScore(rows: readonly Row[]): Promise<number> {
 function clearNumbered(files: string): void {
   makeFolder(files);
   const own = /^((accuracy|mastery|logged)(-\d+)?\.(tex|md)|(by-heaps|learning)(-\d+)?\.(svg|png|csv|json))$/;
-  for (const file of readdirSync(files)) if (own.test(file)) rmSync(join(files, file));
+  for (const file of readdirSync(files)) if (own.test(file)) removeStored(join(files, file));
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseBoards, readBoards } from '../../../../src/io/boards/parse.js';
-import { written } from '../../../agents/external/programs.js';
-import { anyBoard, expectRefusal, nimgymJson } from '../../../helpers.js';
+import { parseBoards, readBoards } from '../../../src/io/boards.js';
+import { written } from '../../agents/external/programs.js';
+import { anyBoard, expectRefusal, nimgymJson } from '../../helpers.js';
 
 const CLEAN = [
   [3, 4, 6],
