@@ -1,8 +1,7 @@
 // One TensorFlow.js contender in a process of its own: node contender.js (BACKEND | layers) WORKLOAD.
 // It prints its version when it is ready. Each line of input is a time to run for, answered with steps per CPU-second.
-import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
-import type { Tensor } from '@tensorflow/tfjs';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { gru } from '../agents/learned/models/cells/gru.js';
 import { lstm } from '../agents/learned/models/cells/lstm.js';
 import { type Backend, loadOps } from '../agents/learned/tensor/backend.js';
@@ -98,7 +97,8 @@ const ops = await loadOps(name === 'layers' ? 'plain' : name).catch((error) => {
   console.log('missing');
   process.exit();
 });
-const stock: Tf = createRequire(import.meta.url)('@tensorflow/tfjs');
-const step = name === 'layers' ? layersStep(stock, workload) : opsStep(ops, workload);
-console.log(stock.version_core);
+// This process has no other use for tfjs, and stock layers run outside `tidy`.
+await ops.tf.setBackend(name === 'node' ? 'tensorflow' : 'wasm');
+const step = name === 'layers' ? layersStep(ops.tf, workload) : opsStep(ops, workload);
+console.log(ops.tf.version_core);
 for await (const line of createInterface({ input: process.stdin })) console.log(await rate(step, Number(line)));

@@ -1,7 +1,9 @@
-import type * as Tfjs from '@tensorflow/tfjs';
+import type * as Tfjs from '@tensorflow/tfjs-core';
+import type {} from '@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops.js';
+import type * as Layers from '@tensorflow/tfjs-layers';
 import type { Random } from '../../../src/support/random.js';
 
-export type Tf = typeof Tfjs;
+export type Tf = typeof Tfjs & typeof Layers;
 export type Matrix = Tfjs.Tensor2D;
 export type Vector = Tfjs.Tensor1D;
 export type Scalar = Tfjs.Scalar;

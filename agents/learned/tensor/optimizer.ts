@@ -1,6 +1,7 @@
-import type { Tensor } from '@tensorflow/tfjs';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { zeroValues } from './init.js';
 import type { Ops, Scalar, Slot, StoredWeights, Values, Weights } from './ops.js';
+import { differentiate } from './tfjs.js';
 
 const BETA1 = 0.9;
 const BETA2 = 0.999;
@@ -50,9 +51,10 @@ export function createOptimizer(
   const trained = Object.keys(stored)
     .filter((name) => !options.frozen?.includes(name))
     .sort();
-  let weights = mapValues(stored, (values) => tf.keep(toTensor(ops, values)));
+  const kept = (values: Values) => tf.tidy(() => tf.keep(toTensor(ops, values)));
+  let weights = mapValues(stored, kept);
   const moment = (kind: string, name: string) =>
-    tf.keep(toTensor(ops, saved ? saved.moments[`${kind}/${name}`] : zeroValues(stored[name].shape)));
+    kept(saved ? saved.moments[`${kind}/${name}`] : zeroValues(stored[name].shape));
   let slots: Slot[] = trained.map((name) => ({
     weight: weights[name],
     mean: moment('mean', name),
@@ -62,8 +64,7 @@ export function createOptimizer(
 
   function step(loss: (weights: Weights) => Scalar, learningRate: number): number {
     const inputs = slots.map((slot) => slot.weight);
-    const { value, grads } = tf.engine().gradients(() => loss(weights), inputs, undefined, true);
-    const gradients = inputs.map((weight, i) => grads[i] ?? tf.zerosLike(weight));
+    const { value, gradients } = differentiate(tf, () => loss(weights), inputs);
     const before = value.dataSync()[0];
     steps++;
     const correction = Math.sqrt(1 - power(BETA2, steps));

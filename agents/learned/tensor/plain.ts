@@ -1,4 +1,4 @@
-import type { Tensor } from '@tensorflow/tfjs';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { type AdamStep, HOLD, type Matrix, type Ops, type Scan, type Slot, type Tf } from './ops.js';
 
 export const LAYER_NORM_EPSILON = 1e-5;

@@ -1,4 +1,4 @@
-import type { Tensor } from '@tensorflow/tfjs';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Matrix, Ops } from '../ops.js';
 import { LAYER_NORM_EPSILON } from '../plain.js';
 import { checkShape, type Runtime } from './runtime.js';

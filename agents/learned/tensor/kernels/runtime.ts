@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import type { NamedAttrMap, Tensor, TensorInfo } from '@tensorflow/tfjs';
-import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
+import type { NamedAttrMap, Tensor } from '@tensorflow/tfjs-core';
 import { packageFile } from '../../../../src/io/files.js';
 import type { Tf } from '../ops.js';
+import { type Heap, openHeap } from '../tfjs.js';
 
 type KernelName =
   | 'adam'
@@ -50,32 +50,30 @@ export interface Runtime {
 
 /** Starts the kernels inside the memory of the wasm backend, where they read and write tensors in place. */
 export function startRuntime(tf: Tf): Runtime {
-  const engine = tf.engine();
-  const backend = tf.findBackend('wasm') as BackendWasm;
-  const kernels = instantiate(backend.wasm as unknown as Heap);
-  const address = (tensor: Tensor) => (tensor.size === 0 ? 0 : backend.getMemoryOffset(tensor.dataId));
+  const heap = openHeap(tf);
+  const kernels = instantiate(heap);
+  const address = (tensor: Tensor) => (tensor.size === 0 ? 0 : heap.address(tensor));
   const empty = (shape: readonly number[]) => {
-    const tensor = engine.makeTensorFromTensorInfo(backend.makeOutput([...shape], 'float32'));
+    const tensor = heap.empty(shape);
     if (tensor.size > 0 && address(tensor) === 0) throw outOfMemory();
     return tensor;
   };
-  shareClones(tf, backend);
   return {
     tf,
     call: (kernel, ...args) => kernels[kernel](...args.map((arg) => (typeof arg === 'object' ? address(arg) : +arg))),
     empty,
     zeros(shape) {
       const tensor = empty(shape);
-      backend.typedArrayFromHeap(tensor).fill(0);
+      heap.clear(tensor);
       return tensor;
     },
     indices(values, min, end) {
       for (let i = 0; i < values.length; i++) {
         if (values[i] < min || values[i] >= end) throw new RangeError(`no row ${values[i]} in a table of ${end}`);
       }
-      return engine.makeTensor(values, [values.length], 'int32');
+      return heap.tensor(values, [values.length]);
     },
-    define: (name, definition) => define(tf, `Nimgym${name}`, definition),
+    define: (name, definition) => define(tf, heap, `Nimgym${name}`, definition),
   };
 }
 
@@ -90,30 +88,22 @@ function outOfMemory(): Error {
   return new RangeError('the network does not fit in the 4 GB of WebAssembly memory');
 }
 
-/** The Emscripten module behind the backend. */
-interface Heap {
-  readonly asm: { readonly memory: WebAssembly.Memory };
-  _malloc(bytes: number): number;
-  _free(address: number): void;
-}
-
-function instantiate(wasm: Heap): Record<KernelName, (...args: number[]) => number> {
+function instantiate({ memory, allocate, release }: Heap): Record<KernelName, (...args: number[]) => number> {
   const blocks = new Map<number, number>();
   const host = {
     // The spare bytes allow for alignment, and for vector loads that run past the end.
     allocate(bytes: number) {
-      const block = wasm._malloc((bytes >>> 0) + 128) >>> 0;
+      const block = allocate((bytes >>> 0) + 128);
       if (block === 0) throw outOfMemory();
       const aligned = (block + 63) & ~63;
       blocks.set(aligned, block);
       return aligned;
     },
     release(aligned: number) {
-      wasm._free(blocks.get(aligned) as number);
+      release(blocks.get(aligned) as number);
       blocks.delete(aligned);
     },
   };
-  const { memory } = wasm.asm;
   const module = new WebAssembly.Module(
     readFileSync(packageFile('dist', 'agents/learned/tensor/kernels/kernels.wasm')),
   );
@@ -122,22 +112,9 @@ function instantiate(wasm: Heap): Record<KernelName, (...args: number[]) => numb
   return kernels;
 }
 
-/** tfjs clones every tensor that a gradient needs. Its other backends share the data then, but wasm copies it. */
-function shareClones(tf: Tf, backend: BackendWasm): void {
-  tf.unregisterKernel('Identity', 'wasm');
-  tf.registerKernel({
-    kernelName: 'Identity',
-    backendName: 'wasm',
-    kernelFunc({ inputs }) {
-      const { dataId, shape, dtype } = inputs.x as TensorInfo;
-      backend.incRef(dataId);
-      return { dataId, shape, dtype };
-    },
-  });
-}
-
 function define<Input extends string, Settings>(
   tf: Tf,
+  heap: Heap,
   kernelName: string,
   { inputs: names, forward, backward }: Definition<Input, Settings>,
 ) {
@@ -158,6 +135,5 @@ function define<Input extends string, Settings>(
       return backward(dy as Tensor, saved[names.length], inputs, settingsOf(attrs)) as Record<string, () => Tensor>;
     },
   });
-  return (inputs: Inputs, settings: Settings) =>
-    tf.engine().runKernel<Tensor>(kernelName, inputs, { settings } as NamedAttrMap);
+  return (inputs: Inputs, settings: Settings) => heap.run(kernelName, inputs, { settings });
 }

@@ -4,6 +4,7 @@ import { lstm } from '../../models/cells/lstm.js';
 import { product } from '../../models/cells/product.js';
 import { switchCell } from '../../models/cells/switch.js';
 import { type Cell, HOLD, type Matrix, type Ops, type Scan } from '../ops.js';
+import { isDifferentiating } from '../tfjs.js';
 import { checkShape, type Runtime } from './runtime.js';
 
 interface Fused {
@@ -64,7 +65,7 @@ export function fusedScan(runtime: Runtime, plainScan: Ops['scan']): Ops['scan']
     }
     const none = empty([0]);
     const all = keep === 'all';
-    const training = tf.engine().state.gradientDepth > 0;
+    const training = isDifferentiating(tf);
     const inputs = {
       start,
       table,

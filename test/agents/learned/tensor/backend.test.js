@@ -39,6 +39,30 @@ test('loads that overlap start one backend', async () => {
   expect(await execa(process.execPath, ['-e', script])).toMatchObject({ stdout: '6,6,6', stderr: '' });
 });
 
+// Each host is a program of its own, whose cpu backend is chosen by name, or left to be the default, before or after.
+test.each([
+  ["require('@tensorflow/tfjs-backend-cpu'); await host.setBackend('cpu');", ''],
+  ["require('@tensorflow/tfjs-backend-cpu');", ''],
+  ['', "require('@tensorflow/tfjs-backend-cpu');"],
+])('training, loading and playing leave the host its backend: %s … %s', async (before, after) => {
+  const script = `(async () => {
+    const host = require('@tensorflow/tfjs-core');
+    ${before}
+    const seen = [];
+    const chosen = host.getBackend();
+    const watch = setInterval(() => seen.push(host.getBackend()), 0);
+    const { train, loadAgent } = await import(${JSON.stringify(pathToFileURL(join(ROOT, 'dist/agents/index.js')))});
+    const out = ${JSON.stringify(scratch())};
+    await train({ method: 'supervised', steps: 2, backend: ${JSON.stringify(installed && after === '' ? 'node' : 'wasm')} }, { out });
+    await (await loadAgent(out)).move([[3, 4, 6]]);
+    clearInterval(watch);
+    const same = [...seen, host.getBackend()].every((name) => name === chosen);
+    ${after}
+    console.log(same, host.scalar(2).square().arraySync(), host.getBackend(), host.env().getBool('PROD'));
+  })()`;
+  expect((await execa(process.execPath, ['-e', script])).stdout).toBe('true 4 cpu false');
+});
+
 test.skipIf(installed?.startsWith(ROOT))('without tfjs-node, one line says how to install it', async () => {
   await expectRefusal(train(scratch()), /npm install @tensorflow\/tfjs-node/, { env: { NODE_PATH: '' } });
 });
@@ -49,7 +73,7 @@ describe.skipIf(!installed && !process.env.NIMGYM_ALL_TESTS)('tfjs-node', () => 
     for (const subject of Object.values(SMALL_CASES)) {
       const expected = differentiate(fused, subject);
       expectSameResults(differentiate(node, subject), expected);
-      expect(node.tf.getBackend()).toBe('tensorflow');
+      expect(node.tf.tidy(node.tf.getBackend)).toBe('tensorflow');
     }
   });
 

@@ -1,0 +1,190 @@
+// The adapter: the one file that loads TensorFlow.js or uses more than its public API. That is why its version is pinned.
+import { createRequire } from 'node:module';
+import util from 'node:util';
+import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
+import type { KernelBackend, NamedAttrMap, Tensor, TensorContainer, TensorInfo } from '@tensorflow/tfjs-core';
+import { InputError, messageOf } from '../../../src/support/errors.js';
+import { einsum, explainGap, gatherGradient, repairGather } from './gaps.js';
+import type { Tf } from './ops.js';
+
+// tfjs is CommonJS, and `import` would first scan all of it for its exports.
+const require = createRequire(import.meta.url);
+
+const events: NodeJS.EventEmitter = process;
+const PROCESS_EVENTS = ['uncaughtException', 'unhandledRejection'];
+
+/** The fields of the engine that its type hides. A thread has one engine, which the host program may be using too. */
+interface Engine {
+  backendName: string | undefined;
+  backendInstance: KernelBackend | undefined;
+  readonly pendingBackendInit?: Promise<unknown> | null;
+  readonly registry: Record<string, KernelBackend>;
+  readonly registryFactory: Record<string, { priority: number; factory(): KernelBackend | Promise<KernelBackend> }>;
+}
+
+const engineOf = (tf: Tf) => tf.engine() as unknown as Engine;
+
+function loadParts(): Tf {
+  const core = require('@tensorflow/tfjs-core');
+  require('#package/dist/agents/learned/tensor/chained-ops.cjs');
+  // The layers also bring the gradients of the core's ops.
+  return { ...core, ...require('@tensorflow/tfjs-layers') };
+}
+
+/** Loads the package of a backend, which would otherwise become the one that the host program gets. */
+function loadBackend(tf: Tf, name: string, load: () => unknown): void {
+  const engine = engineOf(tf);
+  if (name in engine.registryFactory) return;
+  const { backendName, backendInstance } = engine;
+  const quiet = tf.env().getBool('PROD');
+  // Silences the advice that tfjs prints.
+  tf.env().set('PROD', true);
+  try {
+    load();
+  } finally {
+    tf.env().set('PROD', quiet);
+    Object.assign(engine, { backendName, backendInstance });
+  }
+  engine.registryFactory[name].priority = 0;
+}
+
+/** Call it once in each thread: a second backend would take over the kernels of the first. */
+export async function startWasm(): Promise<Tf> {
+  const tf = loadParts();
+  const engine = engineOf(tf);
+  loadBackend(tf, 'wasm', () => require('@tensorflow/tfjs-backend-wasm'));
+  await engine.pendingBackendInit;
+  if (!engine.registry.wasm) {
+    const before = PROCESS_EVENTS.map((event) => events.listeners(event));
+    const started = await engine.registryFactory.wasm.factory();
+    // Emscripten takes over the errors of the whole process, which changes their message and the exit code.
+    for (const [i, event] of PROCESS_EVENTS.entries()) {
+      for (const listener of events.listeners(event))
+        if (!before[i].includes(listener)) events.off(event, listener as never);
+    }
+    // The host program may have started the same backend meanwhile.
+    await engine.pendingBackendInit;
+    engine.registry.wasm ??= started;
+  }
+  for (const { setupFunc } of tf.getKernelsForBackend('wasm')) setupFunc?.(engine.registry.wasm);
+  repairGather(tf, 'wasm');
+  return confine(tf, 'wasm');
+}
+
+export function startNode(): Tf {
+  const tf = loadParts();
+  // tfjs-node calls these two, which Node 23 removed.
+  Object.assign(util, { isNullOrUndefined: (value: unknown) => value == null, isArray: Array.isArray });
+  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+  try {
+    loadBackend(tf, 'tensorflow', () => require('@tensorflow/tfjs-node'));
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0];
+    throw new InputError(`the node backend needs tfjs-node: run "npm install @tensorflow/tfjs-node@4.22.0" (${cause})`);
+  }
+  if (!tf.findBackend('tensorflow')) throw new Error('the node backend of TensorFlow.js did not start');
+  return confine(tf, 'tensorflow');
+}
+
+/** A copy of tfjs whose `tidy` runs on the backend `name`, and then gives back the one that was active. */
+function confine(tf: Tf, name: string): Tf {
+  const engine = engineOf(tf);
+  const gather = gatherGradient(tf);
+  // If tfjs ever picks this backend as its default, it would start a second one in its place.
+  const entry = engine.registryFactory[name];
+  const { factory } = entry;
+  entry.factory = () => engine.registry[name] ?? factory();
+  function tidy<T extends TensorContainer>(nameOrWork: string | (() => T), named?: () => T): T {
+    const { backendName, backendInstance } = engine;
+    const hostGather = tf.getGradient(gather.kernelName);
+    engine.backendName = name;
+    engine.backendInstance = engine.registry[name];
+    if (hostGather !== gather) tf.registerGradient(gather);
+    let result!: T;
+    try {
+      tf.tidy(() => {
+        result = (named ?? (nameOrWork as () => T))();
+        // tfjs would search a typed array for tensors key by key, which takes longer than the pass that made it.
+        return ArrayBuffer.isView(result) ? undefined : result;
+      });
+      return result;
+    } catch (error) {
+      throw explainGap(error);
+    } finally {
+      engine.backendName = backendName;
+      engine.backendInstance = backendInstance;
+      if (hostGather !== gather) tf.registerGradient(hostGather);
+    }
+  }
+  return { ...tf, tidy, einsum: (equation, ...tensors) => einsum(tf, equation, tensors) };
+}
+
+/** Unlike `tf.valueAndGrads`, it allows inputs that `f` does not use. Their gradients are 0. */
+export function differentiate(
+  tf: Tf,
+  f: () => Tensor,
+  inputs: Tensor[],
+  dy?: Tensor,
+): { value: Tensor; gradients: Tensor[] } {
+  const { value, grads } = tf.engine().gradients(f, inputs, dy, true);
+  return { value, gradients: inputs.map((input, i) => grads[i] ?? tf.zerosLike(input)) };
+}
+
+export const isDifferentiating = (tf: Tf): boolean => tf.engine().state.gradientDepth > 0;
+
+/** The memory of the wasm backend, where the kernels read and write tensors in place. */
+export interface Heap {
+  readonly memory: WebAssembly.Memory;
+  /** 0 if the memory is full. */
+  allocate(bytes: number): number;
+  release(address: number): void;
+  address(tensor: Tensor): number;
+  /** A tensor whose values are not yet set. */
+  empty(shape: readonly number[]): Tensor;
+  /** Copies `values`, with none of the checks that `tf.tensor` makes. */
+  tensor(values: Float32Array | Int32Array, shape: readonly number[]): Tensor;
+  clear(tensor: Tensor): void;
+  /** Runs a registered kernel, on the tape if a gradient is being taken. */
+  run(kernelName: string, inputs: Record<string, Tensor>, attrs: object): Tensor;
+}
+
+/** The module behind that backend. */
+interface Emscripten {
+  readonly asm: { readonly memory: WebAssembly.Memory };
+  _malloc(bytes: number): number;
+  _free(address: number): void;
+}
+
+export function openHeap(tf: Tf): Heap {
+  const engine = tf.engine();
+  const backend = tf.findBackend('wasm') as BackendWasm;
+  const wasm = backend.wasm as unknown as Emscripten;
+  shareClones(tf, backend);
+  return {
+    memory: wasm.asm.memory,
+    allocate: (bytes) => wasm._malloc(bytes) >>> 0,
+    release: (address) => wasm._free(address),
+    address: (tensor) => backend.getMemoryOffset(tensor.dataId),
+    empty: (shape) => engine.makeTensorFromTensorInfo(backend.makeOutput([...shape], 'float32'), backend),
+    tensor: (values, shape) =>
+      engine.makeTensor(values, [...shape], values instanceof Int32Array ? 'int32' : 'float32', backend),
+    clear: (tensor) => backend.typedArrayFromHeap(tensor).fill(0),
+    run: (kernelName, inputs, attrs) => engine.runKernel(kernelName, inputs, attrs as NamedAttrMap),
+  };
+}
+
+/** tfjs clones every tensor that a gradient needs. Its other backends share the data then, but wasm copies it. */
+function shareClones(tf: Tf, backend: BackendWasm): void {
+  tf.unregisterKernel('Identity', 'wasm');
+  tf.registerKernel({
+    kernelName: 'Identity',
+    backendName: 'wasm',
+    kernelFunc({ inputs }) {
+      const { dataId, shape, dtype } = inputs.x as TensorInfo;
+      // A tensor of another backend is brought over first.
+      backend.getMemoryOffset(dataId);
+      backend.incRef(dataId);
+      return { dataId, shape, dtype };
+    },
+  });
+}
