@@ -40,7 +40,10 @@ export const command = defineCommand({
       import('../../experiments/compare/terminal.js'),
       import('../progress.js'),
     ]);
-    const settings = { ...flags, family: (await optionalFamily(flags)) ?? { bits: flags.bits } };
+    const { agents, out, role, method, samples, budget, seed, steps, curveHeaps, force, feed, timeout, cell } = flags;
+    const family = (await optionalFamily(flags)) ?? { bits: flags.bits };
+    const how = { role, method, samples, budget, seed, feed, timeout, cell };
+    const settings = { agents, out, family, steps, curveHeaps, force, ...how };
     const comparison = await withProgress(({ onProgress, print }) => {
       if (flags.json) return compare({ ...settings, onProgress });
       let table: ReturnType<typeof terminalTable>;

@@ -1,7 +1,7 @@
 import type { Agent, Feed } from '../../src/agent/agent.js';
 import { describeFamily, type Role } from '../../src/game/family.js';
 import { withLock } from '../../src/io/lock.js';
-import { InputError, messageOf, quote } from '../../src/support/errors.js';
+import { checkOptions, InputError, messageOf, quote } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { checkFolder, openFolder, writeResults } from './folder.js';
 import { type CompareSettings, type Plan, planComparison } from './plan.js';
@@ -26,6 +26,11 @@ export interface CompareOptions extends CompareSettings {
   readonly onProgress?: OnProgress;
 }
 
+const OPTIONS = {
+  ...({ out: 1, agents: 1, family: 1, role: 1, method: 1, samples: 1, budget: 1, seed: 1, steps: 1 } as const),
+  ...({ curveHeaps: 1, force: 1, feed: 1, timeout: 1, cell: 1, onStart: 1, onRow: 1, onProgress: 1 } as const),
+};
+
 export interface Comparison {
   readonly agents: readonly ComparedAgent[];
 }
@@ -35,6 +40,7 @@ export interface Comparison {
  * two learners, or reuses those that `out` holds. If an agent fails on the family, so does this, and writes no result.
  */
 export async function compare(options: CompareOptions): Promise<Comparison> {
+  checkOptions('compare', options, OPTIONS);
   const { out, force, onProgress } = options;
   const opened: Agent[] = [];
   const closeAgents = () => Promise.all(opened.splice(0).map((agent) => agent.close?.()));

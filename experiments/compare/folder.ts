@@ -24,7 +24,7 @@ export function comparisonFiles(folder: string) {
 
 export const TABLE_NAME = 'mastery';
 const OWN_TABLE = /^mastery\.(md|csv|tex)$/;
-const OWN_FIGURE = /^(accuracy|learning|units-\d+|states-\d+)\.(svg|png|csv|json)$/;
+const OWN_FIGURE = /^(accuracy|learning|units-\d+|states-\d+)\.(pdf|svg|png|csv|json)$/;
 
 /** A family in a few words that no other family has. */
 export function familyKey(family: Family): string {

@@ -51,7 +51,7 @@ const DEFAULT = { heaps: 20, bits: 4, curveHeaps: 1000 };
 
 /** Every agent that this loads is put in `opened`, for the caller to close even if a later one is refused. */
 export async function planComparison(settings: CompareSettings, opened: Agent[]): Promise<Plan> {
-  const { out, agents = [], steps, force } = settings;
+  const { out, agents = [], steps, force, seed, timeout, cell } = settings;
   if (typeof out !== 'string' || out === '') throw new InputError('a comparison needs a folder: give --out');
   const trains = agents.length === 0;
   if (!trains && steps !== undefined) throw new InputError('--steps limits the default learners, so name no agents');
@@ -65,7 +65,7 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
     curveHeaps: checkInteger('curveHeaps', settings.curveHeaps ?? DEFAULT.curveHeaps, 0, MAX_HEAPS),
   };
 
-  const entrants = await loadEntrants(trains ? DEFAULT_AGENTS : agents, settings, opened);
+  const entrants = await loadEntrants(trains ? DEFAULT_AGENTS : agents, { feed, seed, timeout, cell }, opened);
   const family = commonFamily(settings.family ?? {}, entrants);
   const scoring = { family, ...how };
   for (const { agent } of entrants) checkMastery(agent, family, how);

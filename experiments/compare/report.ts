@@ -27,7 +27,8 @@ summary{cursor:pointer}
 export async function writeReport(folder: string, entries: readonly Entry[], scoring: Scoring): Promise<void> {
   const files = comparisonFiles(folder);
   const results = entries.map(({ result }) => result);
-  const draw = async (figure: Figure | null) => figure && figureHtml(await writeFigure(files.figures, figure));
+  const draw = async (figure: Figure | null) =>
+    figure && figureHtml(await writeFigure(files.figures, figure, 'figures/'));
   const insides: Content[] = [];
   for (const [i, { result, inside }] of entries.entries()) {
     if (!inside) continue;

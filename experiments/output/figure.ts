@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { TopLevelSpec } from 'vega-lite';
 import { writeJson, writeStored } from '../../src/io/files.js';
-import { type Html, html } from './html.js';
+import { fileLinks, type Html, html } from './html.js';
 import { cellText, type Datum, makeCsv, tableOf } from './table.js';
 
 type WithoutData<T> = T extends unknown ? Omit<T, 'data'> : never;
@@ -27,9 +27,12 @@ export interface Figure {
 export interface Drawn extends Figure {
   readonly svg: string;
   readonly phoneSvg: string;
+  /** Where its files are, as seen from the page and without an extension. */
+  readonly files?: string;
 }
 
 export const FIGURE_FORMAT = { format: 'nimgym-figure', version: 1 } as const;
+export const FIGURE_FILES = ['pdf', 'svg', 'png', 'csv', 'json'];
 export const PAGE_WIDTH = 720;
 export const PHONE_WIDTH = 360;
 
@@ -49,24 +52,29 @@ function specAt(figure: Figure, width: number): TopLevelSpec {
   return JSON.parse(JSON.stringify(whole), (_key, value) => (typeof value === 'string' ? cellText(value) : value));
 }
 
-/** Draws the figure and writes it into `folder` as SVG and PNG, with its data as CSV and JSON. */
-export async function writeFigure(folder: string, figure: Figure): Promise<Drawn> {
-  const { renderPng } = await import('./render.js');
+/**
+ * Draws the figure and writes it into `folder` as PDF, SVG and PNG, with its data as CSV and JSON.
+ * `fromPage` leads from the page that will show it to that folder, such as `figures/`.
+ */
+export async function writeFigure(folder: string, figure: Figure, fromPage = ''): Promise<Drawn> {
+  const [{ renderPng, FONT_FILES }, { renderPdf }] = await Promise.all([import('./render.js'), import('./pdf.js')]);
   const drawn = await drawFigure(figure);
   const { name, title, caption, data } = figure;
+  writeStored(join(folder, `${name}.pdf`), await renderPdf(drawn.svg, title, FONT_FILES));
   writeStored(join(folder, `${name}.svg`), drawn.svg);
   writeStored(join(folder, `${name}.png`), renderPng(drawn.svg));
   writeStored(join(folder, `${name}.csv`), makeCsv(tableOf(title, data)));
   writeJson(join(folder, `${name}.json`), { ...FIGURE_FORMAT, title, caption, data });
-  return drawn;
+  return { ...drawn, files: fromPage + name };
 }
 
 /** The figure with its picture inside the page. Pictures go in as images, in which a browser runs no script. */
-export function figureHtml({ name, title, caption, svg, phoneSvg }: Drawn): Html {
+export function figureHtml({ name, title, caption, svg, phoneSvg, files }: Drawn): Html {
   const address = (picture: string) => `data:image/svg+xml;base64,${Buffer.from(picture).toString('base64')}`;
   return html`<figure id="figure-${name}">
 <picture><source media="screen and (max-width: 600px)" srcset="${address(phoneSvg)}">
 <img src="${address(svg)}" alt="${title}"></picture>
-<figcaption><strong>${title}.</strong> ${caption}</figcaption>
+<figcaption><strong>${title}.</strong> ${caption}
+${files && html`<p class="files">${fileLinks(files, FIGURE_FILES)}</p>`}</figcaption>
 </figure>`;
 }

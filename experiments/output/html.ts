@@ -24,3 +24,12 @@ export function markupOf(content: Content): string {
   if (content === null || content === undefined || content === false) return '';
   return String(content).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
+
+/** Links to the files of one figure or table. `stem` is their path from the page, without an extension. */
+export function fileLinks(stem: string, extensions: readonly string[]): Html {
+  const links = extensions.map((extension, i) => {
+    const file = `${stem}.${extension}`;
+    return html`${i > 0 && ', '}<a href="${file}" aria-label="${file}">${i === 0 ? file : `.${extension}`}</a>`;
+  });
+  return html`Files: ${links}`;
+}

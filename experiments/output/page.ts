@@ -24,8 +24,11 @@ code,pre{font:.9em ui-monospace,monospace;overflow-wrap:anywhere}
 pre{white-space:pre-wrap;background:#f5f5f5;padding:.75rem}
 dt{font-weight:600}
 dd{margin:0 0 .6rem}
-small,figcaption,caption,footer{color:#505050;font-size:.875rem}
+small,figcaption,caption,footer,.files{color:#505050;font-size:.875rem}
 footer{margin-top:3rem}
+.files{margin:.25rem 0 1.5rem}
+.files a{padding:.3rem 0}
+.table+.files{margin-top:-.5rem}
 figure{margin:1.5rem 0}
 img{max-width:100%;height:auto}
 :focus-visible{outline:2px solid #0072b2;outline-offset:2px}

@@ -1,16 +1,17 @@
 // The only file that imports vega and resvg, which take a second to load. `figure.ts` imports it when it first draws.
-import { createRequire } from 'node:module';
 import { Resvg } from '@resvg/resvg-js';
 import * as vega from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
+import { packageFile } from '../../src/io/files.js';
 import { html } from './html.js';
 import { FONT, THEME } from './theme.js';
 
-const { resolve } = createRequire(import.meta.url);
+/** The regular and the bold face, which the build copies there. */
+export const FONT_FILES = ['DejaVuSans', 'DejaVuSans-Bold'].map((name) => packageFile('dist/fonts', `${name}.ttf`));
 
 // With the system's fonts left out, every machine draws the same pixels.
 const font = {
-  fontFiles: ['DejaVuSans', 'DejaVuSans-Bold'].map((name) => resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`)),
+  fontFiles: FONT_FILES,
   loadSystemFonts: false,
   defaultFontFamily: FONT,
 };

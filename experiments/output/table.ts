@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
-import { writeStored } from '../../src/io/files.js';
-import { type Content, type Html, html } from './html.js';
+import { VERSION, writeStored } from '../../src/io/files.js';
+import { type Content, fileLinks, type Html, html } from './html.js';
+import { tabular } from './latex/tabular.js';
 
 /** Null is an empty cell. */
 export type Cell = string | number | boolean | null;
@@ -12,6 +13,8 @@ export type Datum = Readonly<Record<string, Cell>>;
 
 /** The first cell of each row names that row. */
 export interface Table<Entry = Cell> {
+  /** Its LaTeX label, where the name of its files would not do. Never a user's text. */
+  readonly name?: string;
   readonly caption: string;
   readonly head: readonly string[];
   readonly rows: readonly (readonly Entry[])[];
@@ -40,48 +43,24 @@ export function makeMarkdown({ caption, head, rows }: Table): string {
   return `${text(caption)}\n\n${markdownTable([head, ...rows].map((cells) => cells.map(text)))}\n`;
 }
 
-const LATEX: Readonly<Record<string, string>> = {
-  ...Object.fromEntries([...'&%$#_{}'].map((mark) => [mark, `\\${mark}`])),
-  // A row that begins with one of these three would be read as an argument of the line break before it.
-  ...Object.fromEntries([...'[]*'].map((mark) => [mark, `{${mark}}`])),
-  '\\': '\\textbackslash{}',
-  '~': '\\textasciitilde{}',
-  '^': '\\textasciicircum{}',
-  '<': '\\textless{}',
-  '>': '\\textgreater{}',
-  '|': '\\textbar{}',
-  '→': '$\\to$',
-  '≤': '$\\le$',
-  '≥': '$\\ge$',
-  '≈': '$\\approx$',
-  '±': '$\\pm$',
-  '×': '$\\times$',
-  '−': '$-$',
-  '⊕': '$\\oplus$',
-};
-
-/** A `table` environment that needs the booktabs package. */
-export function makeLatex({ caption, head, rows }: Table): string {
-  const text = (cell: Cell) => cellText(cell).replace(/./gu, (mark) => LATEX[mark] ?? mark);
-  const line = (cells: readonly Cell[]) => `${cells.map(text).join(' & ')} \\\\`;
-  return [
-    '% Needs \\usepackage{booktabs}.',
-    '\\begin{table}',
-    '\\centering',
-    `\\caption{${text(caption)}}`,
-    `\\begin{tabular}{${'l'.repeat(head.length)}}`,
-    '\\toprule',
-    line(head),
-    '\\midrule',
-    ...rows.map(line),
-    '\\bottomrule',
-    '\\end{tabular}',
-    '\\end{table}\n',
-  ].join('\n');
+/** A table that fits the page of an article, under the label `tab:LABEL`. The label is never a user's text. */
+export function makeLatex({ caption, head, rows, name = 'nimgym' }: Table, label = name): string {
+  const grid = [head, ...rows].map((cells) => cells.map(cellText));
+  const needs = `% Written by nimgym ${VERSION}. Needs \\usepackage{booktabs,longtable,tabularx}.`;
+  return `${needs}\n${tabular(cellText(caption), label, grid)}`;
 }
 
-/** On a phone a wide table scrolls sideways; with `cards`, each row becomes a block of labelled cells instead. */
-export function tableHtml({ caption, head, rows }: Table<Cell | Content>, { cards = false } = {}): Html {
+interface TableView {
+  /** On a phone a wide table scrolls sideways; with this, each row becomes a block of labelled cells instead. */
+  readonly cards?: boolean;
+  /** Where `writeTable` put its files, as seen from the page and without an extension. */
+  readonly files?: string;
+}
+
+export function tableHtml(
+  { caption, head, rows }: Table<Cell | Content>,
+  { cards = false, files }: TableView = {},
+): Html {
   const show = (cell: Cell | Content) => (typeof cell === 'boolean' ? String(cell) : cell);
   const row = ([name, ...cells]: readonly (Cell | Content)[]) =>
     html`<tr><th scope="row">${show(name)}</th>${cells.map(
@@ -91,12 +70,14 @@ export function tableHtml({ caption, head, rows }: Table<Cell | Content>, { card
 <caption>${caption}</caption>
 <thead><tr>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
 <tbody>${rows.map(row)}</tbody>
-</table></div>`;
+</table></div>${files && html`<p class="files">${fileLinks(files, TABLE_FILES)}</p>`}`;
 }
+
+export const TABLE_FILES = ['tex', 'md', 'csv'];
 
 /** Writes `name.md`, `name.csv` and `name.tex` into `folder`. The CSV file may be given a form better suited to programs. */
 export function writeTable(folder: string, name: string, table: Table, data = table): void {
   writeStored(join(folder, `${name}.md`), makeMarkdown(table));
   writeStored(join(folder, `${name}.csv`), makeCsv(data));
-  writeStored(join(folder, `${name}.tex`), makeLatex(table));
+  writeStored(join(folder, `${name}.tex`), makeLatex(table, table.name ?? name));
 }

@@ -106,7 +106,7 @@ export async function writeFindings(
 ): Promise<Reproduction> {
   const { title, setup, checks, ours, published, interactive } = findings;
   const tables = { ...findings.tables, checks: checksTable(checks) };
-  for (const [file, table] of Object.entries(tables)) writeTable(folder, file, table);
+  for (const [file, table] of Object.entries(tables)) writeTable(folder, file, { ...table, name: `${name}-${file}` });
   const figures = [];
   for (const figure of findings.figures) figures.push(figureHtml(await writeFigure(folder, figure)));
   writePage(pageFile(folder), {
@@ -119,9 +119,9 @@ export async function writeFindings(
         'results',
         'Results',
         figures,
-        Object.values(findings.tables).map((table) => tableHtml(table)),
+        Object.entries(findings.tables).map(([files, table]) => tableHtml(table, { files })),
       ),
-      section('checks', 'Checks', tableHtml(tables.checks, { cards: true })),
+      section('checks', 'Checks', tableHtml(tables.checks, { cards: true, files: 'checks' })),
       html`<p><small>“The paper” is Søren Riis, <cite>Overcoming a Learning Bottleneck in Impartial Games: A Circuit
 Complexity Approach</cite> (2026, doi:10.5281/zenodo.23289503). Values marked “paper” are copied from it.
 <code>npx nimgym reproduce ${name} --scale ${scale} --out DIR</code> measures ours.</small></p>`,

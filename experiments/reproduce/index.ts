@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder, readJson } from '../../src/io/files.js';
-import { InputError, parseChoice } from '../../src/support/errors.js';
+import { checkOptions, InputError, parseChoice } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { checkFormat } from '../../src/support/schema.js';
 import {
@@ -39,7 +39,9 @@ const RUNNERS: Record<ReproductionName, () => Promise<{ run(job: Job): Findings 
 
 /** Measures each named result and writes its figures, tables, data and page. The same call again resumes it. */
 export async function reproduce(options: ReproduceOptions): Promise<Reproduction[]> {
+  checkOptions('reproduce', options, { names: 1, scale: 1, out: 1, force: 1, soFar: 1, onProgress: 1 });
   const { out, force, soFar, onProgress } = options;
+  if (typeof out !== 'string' || out === '') throw new InputError('reproduce needs a folder: give --out');
   const all = Object.keys(REPRODUCTIONS) as ReproductionName[];
   const names = options.names?.length ? [...new Set(options.names.map((name) => parseChoice('name', name, all)))] : all;
   const scale = parseChoice('scale', options.scale ?? 'quick', SCALES);

@@ -28,7 +28,7 @@ interface Parts {
 
 const FEW_SEEDS = 5;
 
-const table = (shown: NamedTable) => tableHtml(shown, { cards: true });
+const table = (shown: NamedTable) => tableHtml(shown, { cards: true, files: `report/${shown.name}` });
 const list = (lines: readonly string[]) => html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
 const sectionIfAny = (id: string, heading: string, content: readonly Content[]) =>
   content.length > 0 && section(id, heading, content);
@@ -67,7 +67,7 @@ so it can hide a failed seed; its interval is a percentile bootstrap of ${groupe
 With few seeds such intervals are too narrow, and equal scores give none at all: then read the rates.
 All runs are scored on the same sampled boards, so the error of that sample is not in these intervals.
 Nothing is corrected for the number of comparisons.</p>
-<p>The folder <code>report</code> beside this page holds each table as LaTeX and Markdown, each figure as SVG and PNG,
+<p>The folder <code>report</code> beside this page holds each table and figure, as linked above,
 and the data as <code>runs.csv</code>, <code>scores.csv</code>, <code>curves.csv</code> and <code>summary.csv</code>.</p>`,
     ),
   ];

@@ -6,7 +6,7 @@ import { mastery } from '../../../src/mastery/mastery.js';
 import { checkInteger, InputError, quote } from '../../../src/support/errors.js';
 import { type Drawn, writeFigure } from '../../output/figure.js';
 import { writePage } from '../../output/page.js';
-import { makeCsv, makeLatex, makeMarkdown, tableOf } from '../../output/table.js';
+import { makeCsv, tableOf, writeTable } from '../../output/table.js';
 import { inspectSweep, readPlan, type Sweep, strayResults } from '../folder.js';
 import { accuracyFigures, curveFigures, panelsOf } from './figures.js';
 import { reportPage } from './page.js';
@@ -58,14 +58,13 @@ export async function reportSweep(folder: string, options: ReportOptions = {}): 
   const [outcomes, costs] = [outcomeTable(plan, rows), costTable(rows)];
   const [accuracies, masteries, logged] = [accuracyTables(rows), masteryTables(rows), loggedTables(rows)];
   for (const table of [outcomes, ...accuracies, ...masteries, ...logged, costs]) {
-    writeStored(join(files, `${table.name}.tex`), makeLatex(table));
-    writeStored(join(files, `${table.name}.md`), makeMarkdown(table));
+    writeTable(files, table.name, table);
   }
 
   const { panels, undrawn } = panelsOf(rows);
   const [byHeaps, curves]: Drawn[][] = [[], []];
-  for (const figure of accuracyFigures(panels, baseline)) byHeaps.push(await writeFigure(files, figure));
-  for (const figure of curveFigures(panels, baseline, seed)) curves.push(await writeFigure(files, figure));
+  for (const figure of accuracyFigures(panels, baseline)) byHeaps.push(await writeFigure(files, figure, 'report/'));
+  for (const figure of curveFigures(panels, baseline, seed)) curves.push(await writeFigure(files, figure, 'report/'));
 
   const page = join(out, 'report.html');
   const unlisted = strayResults(folder, whole);
@@ -88,6 +87,6 @@ async function baselineScore(rows: readonly Row[]): Promise<number> {
 /** An earlier report may have had more tables and figures, and a stale one could end up in a paper. */
 function clearNumbered(files: string): void {
   makeFolder(files);
-  const own = /^((accuracy|mastery|logged)(-\d+)?\.(tex|md)|(by-heaps|learning)(-\d+)?\.(svg|png|csv|json))$/;
+  const own = /^((accuracy|mastery|logged)(-\d+)?\.(tex|md|csv)|(by-heaps|learning)(-\d+)?\.(pdf|svg|png|csv|json))$/;
   for (const file of readdirSync(files)) if (own.test(file)) removeStored(join(files, file));
 }

@@ -5,11 +5,12 @@ import { describe, expect, test } from 'vitest';
 import { findingsOf } from '../../../experiments/compare/findings.js';
 import { chooseColumns } from '../../../experiments/compare/heaps-picture.js';
 import { closingLines } from '../../../experiments/compare/terminal.js';
-import { compare } from '../../../experiments/index.js';
+import { compare, reproduce } from '../../../experiments/index.js';
 import { nimSum, optimalMove } from '../../../src/game/solution.js';
 import { bidderAgent } from '../../../src/tokens/bidder.js';
 import { ROOT, scratch } from '../../helpers.js';
 import { openPage } from '../output/browser.js';
+import { expectTablesCompile } from '../output/latex.js';
 
 const SMALL = { family: { heaps: 3, bits: 3 }, curveHeaps: 0 };
 const read = (...path) => readFileSync(join(...path), 'utf8');
@@ -43,6 +44,15 @@ test('the results, the stored file and the tables give the counts of an independ
   const rows = parse(read(out, 'mastery.csv'), { columns: true });
   expect(rows.map(({ passed, total }) => `${passed}/${total}`)).toEqual(agents.flatMap(counts));
   expect(read(out, 'mastery.tex')).toContain('two-frame & no &  & refuted 0.9\\% (exact)');
+});
+
+test.each([
+  [compare, { ...SMALL, agents: ['replay'], misere: true }, /compare has no option "misere"/],
+  [reproduce, { name: 'trace' }, /reproduce has no option "name"/],
+])('an unknown option is refused by name, with nothing written', async (run, options, cause) => {
+  const out = scratch();
+  await expect(run({ ...options, out })).rejects.toThrow(cause);
+  expect(readdirSync(out)).toEqual([]);
 });
 
 describe('the findings claim what was shown and no more', () => {
@@ -201,4 +211,5 @@ test('in a browser, hostile names stay text, witnesses are drawn, and a phone ne
     expect(parse(read(out, file)).flat()).toContain(`'${names[2]}`);
     expect(parse(read(out, file)).flat()).not.toContain(names[2]);
   }
+  await expectTablesCompile(out);
 });

@@ -12,12 +12,17 @@ const FLAGS = [
   '--disable-sync',
 ];
 
+/** The path of a program. Without it the test is skipped, or fails if NIMGYM_ALL_TESTS is set. */
+export async function findProgram(name) {
+  const { stdout: path } = await execa('which', [name], { reject: false });
+  if (path) return path;
+  if (process.env.NIMGYM_ALL_TESTS) throw new Error(`no ${name} on the PATH`);
+  TestRunner.getCurrentTest().context.skip(`no ${name} on the PATH`);
+}
+
 /** Opens a file in headless Chromium. `faults` collects errors, dialogs and requests for anything else. */
 export async function openPage(path, options = {}) {
-  const { stdout: executablePath } = await execa('which', ['chromium'], { reject: false });
-  if (!executablePath && !process.env.NIMGYM_ALL_TESTS)
-    TestRunner.getCurrentTest().context.skip('no chromium on the PATH');
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const browser = await chromium.launch({ executablePath: await findProgram('chromium'), args: FLAGS });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ offline: true, ...options });
   const address = pathToFileURL(path).href;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
+import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { drawFigure, figureHtml, writeFigure } from '../../../experiments/output/figure.js';
@@ -8,7 +9,7 @@ import { html } from '../../../experiments/output/html.js';
 import { writePage } from '../../../experiments/output/page.js';
 import { makeCsv, makeLatex, makeMarkdown, tableHtml, tableOf } from '../../../experiments/output/table.js';
 import { scratch } from '../../helpers.js';
-import { openPage } from './browser.js';
+import { findProgram, openPage } from './browser.js';
 
 const NAMES = [
   '<script>alert(1)</script>',
@@ -62,7 +63,7 @@ test('Markdown and LaTeX escape their own marks', () => {
   );
 });
 
-test('a figure is written in four formats, with a line for every name', async () => {
+test('a figure is written in five formats, with a line for every name', async () => {
   const folder = scratch();
   const { svg, phoneSvg } = await writeFigure(folder, figure);
   const read = (extension) => readFileSync(join(folder, `lines.${extension}`));
@@ -72,6 +73,11 @@ test('a figure is written in four formats, with a line for every name', async ()
   expect(read('png').readUInt32BE(16)).toBe(1440);
   expect(parse(read('csv'))).toHaveLength(figure.data.length + 1);
   expect(JSON.parse(read('json'))).toMatchObject({ format: 'nimgym-figure', version: 1, data: figure.data });
+
+  const { stdout: text } = await execa(await findProgram('pdftotext'), [join(folder, 'lines.pdf'), '-']);
+  expect(text).toContain(NAMES[0]);
+  expect(read('pdf').toString('latin1')).toMatch(/\/MediaBox \[0 0 540 .*\/FontFile2/s);
+  expect(read('pdf').toString('latin1')).not.toContain('/Subtype /Image');
 });
 
 test("a figure's data is written as in version 1", async () => {

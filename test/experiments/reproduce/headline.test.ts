@@ -2,7 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../../dist/experiments/reproduce/headline.js';
+import { writeTable } from '../../../experiments/output/table.js';
 import { scratch } from '../../helpers.js';
+import { expectTablesCompile } from '../output/latex.js';
 
 const MAIN = 'Self-play, product cell, rounded';
 const spec = {
@@ -26,4 +28,7 @@ test('the table counts proofs, and marks the perfect sample of a refuted network
   const path = join(job.folder, 'sweep/results/self-play-product-cell-rounded-seed-0.json');
   writeFileSync(path, readFileSync(path, 'utf8').replace('"proved"', '"refuted"'));
   expect((await rows())[0]).toEqual([MAIN, 1, 0, '1†']);
+
+  for (const [name, table] of Object.entries((await run(job, spec)).tables)) writeTable(job.folder, name, table);
+  await expectTablesCompile(job.folder);
 });

@@ -14,6 +14,7 @@ import { errorsByFirstHeap } from '../../../experiments/reproduce/restoration-ma
 import * as shootout from '../../../experiments/reproduce/shootout.js';
 import { isWinning } from '../../../src/game/solution.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../helpers.js';
+import { expectTablesCompile } from '../output/latex.js';
 
 const failed = (checks) => checks.filter((check) => !check.passed).map((check) => check.what);
 
@@ -32,9 +33,10 @@ describe('the command', () => {
     ]);
     for (const result of results) {
       const kinds = new Set(readdirSync(join(out, result.name)).map((file) => file.split('.')[1]));
-      expect([...kinds].sort()).toEqual(['csv', 'html', 'json', 'md', 'png', 'svg', 'tex']);
+      expect([...kinds].sort()).toEqual(['csv', 'html', 'json', 'md', 'pdf', 'png', 'svg', 'tex']);
       expect(JSON.parse(readFileSync(join(out, result.name, 'results.json'), 'utf8'))).toMatchObject(result);
     }
+    await expectTablesCompile(out);
   });
 
   test('keeps results of another scale, and damaged ones, unless forced', async () => {
@@ -149,6 +151,7 @@ describe('restoration', () => {
     expect(ours.masteries[0].restoration.witness).not.toBeNull();
     const plotted = findings.figures[1].data.filter(({ series }) => series === 'two frames (ours)');
     expect(plotted.map(({ accuracy }) => accuracy)).toEqual(logged.map((row) => row.test));
+    await expectTablesCompile(job.folder);
   });
 });
 
@@ -177,5 +180,6 @@ describe('shootout', () => {
     );
     expect(failed(checks)).toContain('Learned, all heads: accuracy');
     expect(failed(checks).filter((what) => what.startsWith('Exact'))).toEqual([]);
+    await expectTablesCompile(job.folder);
   });
 });

@@ -12,6 +12,7 @@ import { planSweep } from '../../../../experiments/sweep/sweep.js';
 import { writeStored } from '../../../../src/io/files.js';
 import { expectRefusal, nimgymJson, ROOT, scratch } from '../../../helpers.js';
 import { openPage } from '../../output/browser.js';
+import { expectTablesCompile } from '../../output/latex.js';
 import { FIXTURE, madeUpSweep } from './made-up.js';
 
 const reference = JSON.parse(readFileSync(join(ROOT, 'test/fixtures/statistics.json'), 'utf8'));
@@ -149,6 +150,7 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   }
   expect(csv(out, 'runs.csv')[0].condition).toBe(`'${name}`);
   expect(read(out, 'outcomes.tex')).toContain('50\\% a\\_b');
+  await expectTablesCompile(out);
 
   const part = await reportSweep(out, { only: ['NEVER'] });
   expect(part.counts).toMatchObject({ done: 0, unfinished: 3 });

@@ -1,0 +1,24 @@
+// The build bundles this file with its two libraries, which would take 16 MB as dependencies. It imports nothing of ours.
+import { buffer } from 'node:stream/consumers';
+import PDFDocument from 'pdfkit';
+import drawSvg from 'svg-to-pdfkit';
+
+/** A CSS pixel in points. */
+const PIXEL = 0.75;
+
+/** One page of the picture's size, with lines as lines and text as text. The same picture gives the same bytes. */
+export function renderPdf(svg: string, title: string, [regular, bold]: readonly string[]): Promise<Uint8Array> {
+  const [width, height] = ['width', 'height'].map((side) => PIXEL * Number(svg.match(` ${side}="([\\d.]+)"`)?.[1]));
+  const info = { Title: title, Creator: 'nimgym', CreationDate: new Date(0) };
+  const document = new PDFDocument({ size: [width, height], font: regular, info });
+  drawSvg(document, svg, 0, 0, {
+    width,
+    height,
+    fontCallback: (_family, isBold) => (isBold ? bold : regular),
+    warningCallback(warning) {
+      throw new Error(`cannot draw a figure as PDF: ${warning}`);
+    },
+  });
+  document.end();
+  return buffer(document);
+}
