@@ -11,7 +11,8 @@ export function renderPdf(svg: string, title: string, [regular, bold]: readonly 
   const [width, height] = ['width', 'height'].map((side) => PIXEL * Number(svg.match(` ${side}="([\\d.]+)"`)?.[1]));
   const info = { Title: title, Creator: 'nimgym', CreationDate: new Date(0) };
   const document = new PDFDocument({ size: [width, height], font: regular, info });
-  drawSvg(document, svg, 0, 0, {
+  // A solid line is given as dashes with no gaps, which the library refuses.
+  drawSvg(document, svg.replaceAll(' stroke-dasharray="1,0"', ''), 0, 0, {
     width,
     height,
     fontCallback: (_family, isBold) => (isBold ? bold : regular),

@@ -141,7 +141,7 @@ function bandFigure(
   const point = dots || lines.some(({ points }) => points.length === 1);
   // Each dot is smaller than those under it, so that conditions with equal scores all stay in sight.
   const sizes = lines.map((_, i) => (5 + 2.5 * (lines.length - 1 - i)) ** 2);
-  const size = { field: 'order', type: 'ordinal', scale: { range: sizes }, legend: null };
+  const size = { field: 'order', type: 'ordinal', scale: { type: 'ordinal', range: sizes }, legend: null };
   const spec = (width: number) =>
     ({
       layer: [
