@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Agent, type FrameAgent, hasMemory, type MemoryAgent } from '../src/agent/agent.js';
 import { decide, decideAll, framesOf } from '../src/agent/decide.js';
 import { familyFor } from '../src/agent/fit.js';
-import { memoryKey } from '../src/agent/memory-key.js';
+import { isUnchanged, plainCopy } from '../src/agent/memory-key.js';
+import { directOf } from '../src/agent/recheck.js';
 import { applyMove, type Board, type History, isEmpty, isLegal } from '../src/game/board.js';
 import { randomBoard, randomMove } from '../src/game/draw.js';
 import { describeFamily, type Family, type FamilySpec, randomStart } from '../src/game/family.js';
 import { makeGame, makeMove } from '../src/game/notation.js';
-import { checkInteger, grouped, quote } from '../src/support/errors.js';
+import { checkInteger, checkOptions, grouped, quote, show } from '../src/support/errors.js';
 import { type Random, randomStream, type Seed } from '../src/support/random.js';
-import { asReply } from './external/protocol.js';
-import { directOf } from './external/recheck.js';
+import { asMove } from '../src/agent/guard.js';
 
 export interface CheckAgentOptions {
   /** Default: 4 heaps of 3 bits, or the nearest that the agent reads. */
@@ -34,6 +34,7 @@ const MAX_CELLS = 20_000_000;
 
 /** Asks `agent` about random histories, and rejects with an error that names the first breach of its contract. */
 export async function checkAgent(given: Agent, options: CheckAgentOptions = {}): Promise<AgentReport> {
+  checkOptions('checkAgent', options, { family: 1, samples: 1, seed: 1 });
   const agent = directOf(given);
   const heaps = agent.heaps ?? Math.min(4, agent.maxHeaps ?? 4);
   const family = familyFor(agent, options.family ?? { heaps, bits: Math.min(3, agent.bits ?? 3) });
@@ -98,11 +99,11 @@ async function askOnce(agent: Agent, history: History) {
   const answer = (await decide(agent, copy)) ?? null;
   if (!isDeepStrictEqual(copy, history))
     throw fault(agent, 'changed the boards that it was given', history, 'Copy them first.');
-  const reply = asReply(answer);
+  const reply = asMove(answer);
   if (reply !== undefined) return reply;
   throw fault(
     agent,
-    `answered ${quote(JSON.stringify(answer))}`,
+    `answered ${show(answer)}`,
     history,
     'A reply is {heap, to}, in whole numbers, or null.',
   );
@@ -111,9 +112,9 @@ async function askOnce(agent: Agent, history: History) {
 function checkMemory(agent: MemoryAgent, history: History): void {
   let memory = agent.start;
   for (const [i, board] of history.entries()) {
-    const before = memoryKey(memory);
+    const before = plainCopy(memory, () => `the memory of agent ${quote(agent.name)}`);
     const seen = agent.observe(memory, board.slice(), (history.length - 1 - i) % 2 === 0);
-    if (!Object.is(before, memoryKey(memory))) {
+    if (!isUnchanged(memory, before)) {
       throw fault(agent, 'changed its memory in place', history.slice(0, i + 1), 'Return a new value from observe.');
     }
     memory = seen.memory;

@@ -1,5 +1,5 @@
 import type { Reply } from '../../src/agent/agent.js';
-import { InputError, messageOf, quote } from '../../src/support/errors.js';
+import { grouped, InputError, messageOf, quote } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
 import { startChild } from './child.js';
 import { Lines, parseLine } from './lines.js';
@@ -23,6 +23,8 @@ interface Waiter {
 /** The wait is counted in ticks, so that time in which this process was busy is not held against the agent. */
 const TICKS = 10;
 const GRACE_MS = 1000;
+/** More characters than this without a line end are no forgotten newline. */
+const FLOOD = 10_000;
 const GREETING = '{"protocol": 1, "frames": 1}';
 const LOG_CURE =
   'Standard output is for the protocol alone: print logs on standard error (in Python, file=sys.stderr).';
@@ -35,7 +37,7 @@ export async function openChannel(command: string, label: string, timeout: numbe
   const waiters: Waiter[] = [];
   let greeting: Greeting | undefined;
   let failure: Promise<Error> | undefined;
-  let heard = 0;
+  let linesHeard = 0;
   let silentTicks = 0;
 
   const clock = setInterval(
@@ -67,9 +69,13 @@ export async function openChannel(command: string, label: string, timeout: numbe
 
   /** Closing its input tells an agent that holds its output in a buffer, which then comes out, from one that hangs. */
   function timedOut(): void {
-    const [waited, unfinished, before] = [`timed out after ${timeout} s before ${owed()}`, lines.rest, heard];
+    const [waited, unfinished, before] = [`timed out after ${timeout} s before ${owed()}`, lines.rest, linesHeard];
     fail(() => {
-      if (heard > before) return `${waited}, and printed only once its input was closed. ${FLUSH_CURE}`;
+      if (linesHeard > before) return `${waited}, and printed only once its input was closed. ${FLUSH_CURE}`;
+      if (unfinished.length > FLOOD) {
+        const flood = `it printed ${grouped(unfinished.length)} characters with no line end, beginning ${clip(unfinished)}`;
+        return `${waited}: ${flood}. ${LOG_CURE}`;
+      }
       if (unfinished)
         return `${waited}: it printed ${clip(unfinished)} with no line end. End each value with a newline.`;
       const first = greeting ? '' : `It must first print a line such as ${GREETING}. `;
@@ -111,7 +117,7 @@ export async function openChannel(command: string, label: string, timeout: numbe
   }
 
   child.process.stdout.on('data', (text: string) => {
-    heard++;
+    if (text.includes('\n')) linesHeard++;
     try {
       for (const line of failure ? [] : lines.push(text)) {
         silentTicks = 0;

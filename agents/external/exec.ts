@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { FrameAgent, Reply } from '../../src/agent/agent.js';
 import { framesOf } from '../../src/agent/decide.js';
+import { recheck, setDirect } from '../../src/agent/recheck.js';
+import { asMove, trust } from '../../src/agent/guard.js';
 import type { History } from '../../src/game/board.js';
 import { InputError, quote } from '../../src/support/errors.js';
 import { clip, openChannel } from './channel.js';
 import { assumptions } from './protocol.js';
-import { recheck, setDirect } from './recheck.js';
 
 /** Answers that are remembered at once, at about 150 bytes each. */
 const MAX_REMEMBERED = 2 ** 22;
@@ -13,6 +14,8 @@ const MAX_REMEMBERED = 2 ** 22;
 const WINDOW = 2 ** 22;
 
 const requestOf = (history: History) => JSON.stringify({ history });
+
+const textOf = (reply: Reply) => JSON.stringify(asMove(reply));
 
 /** A long request is remembered by its digest, so the cache does not grow with the size of the boards. */
 function keyOf(request: string): string {
@@ -30,12 +33,17 @@ export async function execAgent(command: string, timeout: number): Promise<Frame
   /** Replies come in order, so once this settles, every slot that was sent before it is filled. */
   let latest: Promise<void> = Promise.resolve();
 
+  async function ask(requests: readonly string[]): Promise<Reply[]> {
+    const replies = await channel.ask(requests);
+    for (const [i, request] of requests.entries()) sample.note(request.length, () => [request, textOf(replies[i])]);
+    return replies;
+  }
+
   function send(requests: string[], slots: { reply: Reply }[]): Promise<void> {
     if (requests.length === 0) return latest;
-    latest = channel.ask(requests).then((replies) => {
+    latest = ask(requests).then((replies) => {
       for (const [i, reply] of replies.entries()) {
-        slots[i].reply = reply;
-        sample.note(requests[i].length, () => [requests[i], JSON.stringify(reply)]);
+        slots[i].reply = asMove(reply) ?? null;
       }
     });
     return latest;
@@ -64,14 +72,16 @@ export async function execAgent(command: string, timeout: number): Promise<Frame
     return answers.map(({ reply }) => reply);
   }
 
-  const through = (batch: (histories: readonly History[]) => Promise<Reply[]>): FrameAgent => ({
+  const through = (batch: (histories: readonly History[]) => Promise<Reply[]>): FrameAgent => trust<FrameAgent>({
     ...traits,
     name,
     assumes: assumptions(traits.frames, traits.assumes),
     move: async (history) => (await batch([history]))[0],
     moveBatch: batch,
+    // Policies are large, so they are not remembered.
+    predict: (histories) => ask(histories.map((history) => requestOf(framesOf(agent, history)))),
     recheck: () =>
-      sample.run(async (requests) => (await channel.ask(requests)).map((reply) => JSON.stringify(reply)), clip),
+      sample.run(async (requests) => (await channel.ask(requests)).map(textOf), clip),
     close: channel.close,
   });
   const agent = through(moveBatch);

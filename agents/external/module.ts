@@ -1,16 +1,26 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import type { Agent, Feed } from '../../src/agent/agent.js';
+import { type Agent, type Awaitable, type Feed, hasMemory } from '../../src/agent/agent.js';
+import { type Caller, guard, isPending, isTrusted, PURE } from '../../src/agent/guard.js';
+import type { History } from '../../src/game/board.js';
+import { makeGame } from '../../src/game/notation.js';
+import type { RulesSpec } from '../../src/game/rules.js';
 import { InputError, messageOf, quote } from '../../src/support/errors.js';
 import type { Seed } from '../../src/support/random.js';
 import { parseWith } from '../../src/support/schema.js';
-import { type Bidder, bidderAgent, bidderController, bidderOf } from '../../src/tokens/bidder.js';
+import { type Bidder, bidderAgent, bidderController, bidderOf, checkedBidder } from '../../src/tokens/bidder.js';
 import { type Controller, controllerAgent } from '../../src/tokens/controller.js';
 import { PROTOCOLS } from '../../src/tokens/protocol.js';
 import type { Source } from '../source.js';
-import { framesSchema, traitsSchema } from './protocol.js';
-import { inTime, spotCheck, watched } from './watched.js';
+import { assumptions, framesSchema, traitsSchema } from './protocol.js';
+
+interface Settings {
+  readonly feed: Feed;
+  readonly seed: Seed;
+  readonly rules?: RulesSpec;
+  readonly timeout: number;
+}
 
 const EXPECTED =
   'an agent {frames, move} or {start, observe}, a controller {protocol, start, step} or a bidder {start, step, bid}';
@@ -27,28 +37,56 @@ const SCHEMAS = {
 const kindOf = (value: unknown) =>
   (Object.keys(SCHEMAS) as (keyof typeof SCHEMAS)[]).find((key) => key in Object(value));
 
-/** Runs the user's module at `path`. A function that it exports is called with `{feed, seed}` and awaited. */
-export async function moduleSource(
-  path: string,
-  settings: { feed: Feed; seed: Seed; timeout: number },
-): Promise<Source> {
-  const { feed, seed, timeout } = settings;
-  const made = await load(path, { feed, seed }, timeout);
+/** Runs the user's module at `path`. A function that it exports is called with `{feed, seed, rules}` and awaited. */
+export async function moduleSource(path: string, settings: Settings): Promise<Source> {
+  const { timeout, ...argument } = settings;
+  const made = await load(path, argument, timeout);
   const kind = kindOf(made);
   if (!kind) throw new InputError(`${path} must export ${EXPECTED}, or a function that makes one`);
-  const { name = basename(path) } = parseWith(SCHEMAS[kind], made, path);
-  const source = { learned: false, about: `The JavaScript module ${basename(path)}.` };
-  const guard = (agent: Agent) => watched(agent, name, timeout);
-  if (kind === 'step') {
-    const controller = named(made as Controller, name);
-    return { ...source, agent: () => guard(controllerAgent(controller, feed)), controller: () => controller };
+  const { name = basename(path), assumes = [] } = parseWith(SCHEMAS[kind], made, path);
+  const bidder = kind === 'bid' ? checkedBidder(made as Bidder, name) : bidderOf(made as Agent);
+  const controller = bidder ? bidderController(bidder) : kind === 'step' ? named(made as Controller, name) : undefined;
+  function agent(): Agent {
+    const { feed } = settings;
+    const bare =
+      kind === 'bid' ? bidderAgent(bidder as Bidder, feed) : kind === 'step' ? controllerAgent(controller as Controller, feed) : (made as Agent);
+    if (isTrusted(bare)) return bare;
+    const all = bidder ? [...new Set([PURE, ...assumes])] : assumptions(hasMemory(bare) ? null : bare.frames, assumes);
+    return guard(bare, { name, assumes: all }, blaming(`agent ${quote(name)}`, timeout));
   }
-  const bidder = kind === 'bid' ? named(made as Bidder, name) : bidderOf(made as Agent);
-  if (!bidder) return { ...source, agent: () => guard(made as Agent) };
-  // The prover accepts only an agent that `bidderAgent` made, so this one is checked now rather than wrapped.
-  const agent = kind === 'bid' ? bidderAgent(bidder, feed) : (made as Agent);
-  await spotCheck(guard(agent));
-  return { ...source, agent: () => agent, controller: () => bidderController(bidder) };
+  const about = `The JavaScript module ${basename(path)}.`;
+  return { learned: false, about, agent, controller: controller && (() => controller) };
+}
+
+/** `value`, unless it is a promise that is still pending after `timeout` seconds. */
+function inTime<T>(value: Awaitable<T>, label: string, timeout: number): Awaitable<T> {
+  if (!isPending(value)) return value;
+  return new Promise((resolve, reject) => {
+    const fault = () => new Error(`${label} timed out after ${timeout} s. If it is slow, raise --timeout`);
+    const timer = setTimeout(() => reject(fault()), timeout * 1000);
+    Promise.resolve(value as Promise<T>)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+/** A module is under the same terms as a program: a throw or a hang is an error that names it. */
+function blaming(label: string, timeout: number): Caller {
+  function blame(cause: unknown, histories: readonly History[]): never {
+    if (cause instanceof InputError) throw cause;
+    const place = histories.length === 1 ? makeGame(histories[0]) : 'a batch';
+    const line = cause instanceof Error ? (/^\s+(at .*)$/m.exec(cause.stack ?? '')?.[1] ?? '') : '';
+    throw new Error(`${label} threw ${quote(messageOf(cause), 300)} on ${place} ${line}`.trim(), { cause });
+  }
+  return <T>(call: () => T, histories: readonly History[]) => {
+    try {
+      const answer = call();
+      if (!isPending(answer)) return answer;
+      return inTime(Promise.resolve(answer).catch((cause) => blame(cause, histories)), label, timeout) as T;
+    } catch (cause) {
+      blame(cause, histories);
+    }
+  };
 }
 
 async function load(path: string, argument: object, timeout: number): Promise<unknown> {
@@ -73,26 +111,9 @@ function exportOf(exports: Record<string, unknown>): unknown {
   return exports.agent ?? exports.controller ?? exports.bidder ?? (values.length === 1 ? values[0] : undefined);
 }
 
-/** The same object under `name`. Methods stay bound to it, so an instance of a class works too. */
-function named<T extends { readonly name: string }>(made: T, name: string): T {
-  if (made.name === name) return made;
-  const keys = [
-    'protocol',
-    'bits',
-    'maxHeaps',
-    'finite',
-    'start',
-    'step',
-    'stateBits',
-    'registers',
-    'latch',
-    'stream',
-    'bid',
-    'carry',
-  ];
-  const parts = keys.map((key) => [key, Object(made)[key]]);
-  return {
-    ...Object.fromEntries(parts.map(([key, part]) => [key, typeof part === 'function' ? part.bind(made) : part])),
-    name,
-  };
+/** The same controller under `name`. Methods stay bound to it, so an instance of a class works too. */
+function named(made: Controller, name: string): Controller {
+  const { protocol, rules, bits, maxHeaps, start } = made;
+  const [step, stateBits, registers] = [made.step.bind(made), made.stateBits?.bind(made), made.registers?.bind(made)];
+  return { name, protocol, rules, bits, maxHeaps, start, step, stateBits, registers };
 }

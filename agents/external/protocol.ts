@@ -1,6 +1,7 @@
 // The line protocol: a greeting from the agent, then one reply for each request, in order.
 import { z } from 'zod';
 import { type Agent, FEEDS, hasMemory, type Reply } from '../../src/agent/agent.js';
+import { asMove, DETERMINISTIC } from '../../src/agent/guard.js';
 import { MAX_BITS } from '../../src/game/board.js';
 
 export const PROTOCOL = 1;
@@ -38,16 +39,16 @@ export function greetingOf(agent: Agent): string {
   return JSON.stringify({ protocol: PROTOCOL, frames, bits, heaps, maxHeaps, maxStones, feed, assumes });
 }
 
-/** `value` without its extra keys, or undefined if it is no reply. A reply need not be a legal move. */
+/** The reply on a line without its unknown keys, or undefined if it holds none. It need not be a legal move. */
 export function asReply(value: unknown): Reply | undefined {
-  if (value === null) return null;
-  const { heap, to } = Object(value);
-  return Number.isInteger(heap) && Number.isInteger(to) ? { heap, to } : undefined;
+  const move = value === undefined ? undefined : asMove(value);
+  const { policy, value: worth } = Object(value);
+  return move && (policy !== undefined || worth !== undefined) ? { ...move, policy, value: worth } : move;
 }
 
 /** What a score takes on trust about an outside agent, beside what the agent itself lists. */
 export function assumptions(frames: number | null, own: readonly string[] = []): string[] {
   const boards = frames === 1 ? 'the last board' : `the last ${frames} boards`;
   const declared = frames === null ? [] : [`the agent depends on ${boards} only, as it declares (frames: ${frames})`];
-  return [...new Set([...declared, 'the agent is deterministic, which was checked on a sample only', ...own])];
+  return [...new Set([...declared, DETERMINISTIC, ...own])];
 }

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import type { Agent } from '../../src/agent/agent.js';
-import { decideAll } from '../../src/agent/decide.js';
+import { type Agent, readsOneBoard } from '../../src/agent/agent.js';
+import { decideAll, predictAll } from '../../src/agent/decide.js';
 import { misfit } from '../../src/agent/fit.js';
+import { guarded } from '../../src/agent/guard.js';
 import { bitsFor, type History } from '../../src/game/board.js';
 import { checkBoard } from '../../src/game/notation.js';
 import { InputError, quote } from '../../src/support/errors.js';
@@ -11,10 +12,12 @@ import { asReply, greetingOf } from './protocol.js';
 
 /** Offers `agent` over the line protocol until `input` ends. Requests that arrive together are asked as one batch. */
 export async function serve(
-  agent: Agent,
+  given: Agent,
   input: Readable = process.stdin,
   output: Writable = process.stdout,
 ): Promise<void> {
+  const agent = guarded(given);
+  const ask = (histories: History[]) => (readsOneBoard(agent) ? predictAll(agent, histories) : decideAll(agent, histories));
   const lines = new Lines();
   let count = 0;
 
@@ -27,7 +30,7 @@ export async function serve(
       }
     } finally {
       // The requests before a bad one are still answered.
-      const replies = histories.length > 0 ? await decideAll(agent, histories) : [];
+      const replies = histories.length > 0 ? await ask(histories) : [];
       const text = replies.map((reply) => `${JSON.stringify(asReply(reply) ?? null)}\n`).join('');
       if (!output.write(text)) await once(output, 'drain');
     }

@@ -18,7 +18,7 @@ export const command = defineCommand({
   async handler(flags) {
     if (flags.out !== undefined) checkWritable(flags.out);
     const { withAgent } = await import('../../agents/load.js');
-    const { exportMachine, makeMachine } = await import('../../src/tokens/machine-export.js');
+    const { exportMachine, makeMachine } = await import('../../src/tokens/tabulate.js');
     const machine = await withAgent(flags.agent, flags, (agent) => exportMachine(agent, flags.bits));
     const text = makeMachine(machine);
     if (flags.out === undefined) return void process.stdout.write(text);

@@ -3,8 +3,18 @@ import type { RulesSpec } from '../game/rules.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
+/** A probability for each of some moves. They sum to 1, and the moves need not be legal. */
+export type Policy = readonly (readonly [heap: number, to: number, probability: number])[];
+
+/** What an agent that reads one board may add to its move. `accuracy` scores it, and mastery does not. */
+export interface Prediction {
+  readonly policy?: Policy;
+  /** From −1 to 1, for the player to move. */
+  readonly value?: number;
+}
+
 /** What an agent answers. No move, or an illegal one, is a failure to be scored and never an exception. */
-export type Reply = Move | null;
+export type Reply = (Move & Prediction) | null;
 
 /** Which boards a token controller is given: those where it is to move, or all of them. */
 export const FEEDS = ['decision', 'post-move'] as const;
@@ -39,6 +49,8 @@ export interface FrameAgent extends Traits {
   move(history: History): Awaitable<Reply>;
   /** The same answers as `move`, for many histories at once. */
   moveBatch?(histories: readonly History[]): Awaitable<readonly Reply[]>;
+  /** The same moves with their policies and values, for an agent that saves work by leaving those out elsewhere. */
+  predict?(histories: readonly History[]): Awaitable<readonly Reply[]>;
 }
 
 /**
@@ -56,4 +68,8 @@ export type Agent = FrameAgent | MemoryAgent;
 
 export function hasMemory(agent: Agent): agent is MemoryAgent {
   return 'observe' in agent;
+}
+
+export function readsOneBoard(agent: Agent): agent is FrameAgent & { readonly frames: 1 } {
+  return !hasMemory(agent) && agent.frames === 1;
 }

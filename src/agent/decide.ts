@@ -54,6 +54,11 @@ export function decide(agent: Agent, history: History): Awaitable<Reply> {
   return player.move(history[last]);
 }
 
+/** The replies of an agent that reads one board, with the policies and values that it has. */
+export async function predictAll(agent: FrameAgent, histories: readonly History[]): Promise<readonly Reply[]> {
+  return agent.predict ? agent.predict(histories.map((history) => framesOf(agent, history))) : decideAll(agent, histories);
+}
+
 /** `decide` for many histories, in one batch if the agent takes batches. */
 export async function decideAll(agent: Agent, histories: readonly History[]): Promise<Reply[]> {
   if (!hasMemory(agent) && agent.moveBatch) {

@@ -45,3 +45,23 @@ export function checkOptions<T extends object>(what: string, options: T, known: 
   if (unknown === undefined) return;
   throw new InputError(`${what} has no option ${quote(unknown)}; it takes ${Object.keys(known).join(', ')}`);
 }
+
+/** Any value as it may appear in a one-line message, written as in JavaScript and cut short. */
+export function show(value: unknown, limit = 80): string {
+  const text = spell(value, 3);
+  return text.length > limit ? `${text.slice(0, limit)}…` : text;
+}
+
+function spell(value: unknown, depth: number): string {
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (value instanceof Promise) return 'a promise';
+  if (depth === 0) return '…';
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  const parts = Object.entries(value)
+    .slice(0, 40)
+    .map(([name, part]) => (isList ? '' : `${name.replace(/\p{Cc}/gu, ' ')}: `) + spell(part, depth - 1));
+  return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
+}

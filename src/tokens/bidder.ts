@@ -1,6 +1,9 @@
-import type { Agent, Feed, Reply } from '../agent/agent.js';
+import { type Agent, FEEDS, type Feed, type Reply } from '../agent/agent.js';
+import { isPending, isTrusted, PURE, trust, unguarded } from '../agent/guard.js';
+import { isUnchanged, plainCopy } from '../agent/memory-key.js';
 import { type Board, bitLength } from '../game/board.js';
 import type { RulesSpec } from '../game/rules.js';
+import { InputError, parseChoice, quote, show } from '../support/errors.js';
 import type { Controller } from './controller.js';
 import { isFed } from './protocol.js';
 
@@ -32,6 +35,44 @@ export interface Bidder<State = unknown> {
   bid(state: State, row: number): Bid | null;
   /** The SEP that ends the replay: gives the state that the next board starts from. Without this it is `start`. */
   carry?(state: State): State;
+}
+
+/** One call of a bidder's code, as a message names it. */
+export function callText({ name }: Pick<Bidder, 'name'>, part: string, state: unknown, row?: number): string {
+  return `agent ${quote(name)}: ${part}(${show(state)}${row === undefined ? '' : `, ${row}`})`;
+}
+
+const checked = new WeakSet<object>();
+
+/** Someone else's bidder with its parts read once and its bids checked and copied. One of ours stays as it is. */
+export function checkedBidder<State>(given: Bidder<State>, name = given?.name ?? 'unnamed'): Bidder<State> {
+  if (isTrusted(given) || (checked.has(given) && name === given.name)) return given;
+  const { rules, bits, finite, start, step, latch, stream, bid, carry } = Object(given) as Bidder<State>;
+  const parts = [step, bid, ...[latch, stream, carry].filter(Boolean)];
+  if (parts.some((part) => typeof part !== 'function')) {
+    throw new InputError(`a bidder is {start, step, bid}, and latch, stream and carry are functions too, not ${show(given)}`);
+  }
+  const bidder: Bidder<State> = Object.freeze({
+    ...{ name, rules, bits, finite, start },
+    step: step.bind(given),
+    latch: latch ? latch.bind(given) : undefined,
+    stream: stream ? stream.bind(given) : undefined,
+    carry: carry ? carry.bind(given) : undefined,
+    bid(state: State, row: number) {
+      if (isPending(state)) throw new InputError(`agent ${quote(name)} has a promise for a state; a bidder cannot be asynchronous`);
+      const made = bid.call(given, state, row);
+      if (made === null) return null;
+      const to = made?.to;
+      const score = made?.score;
+      // Adding 0 turns -0 into 0.
+      if (Number.isInteger(to) && typeof score === 'number' && !Number.isNaN(score)) return { to: to + 0, score: score + 0 };
+      throw new InputError(
+        `${callText({ name }, 'bid', state, row)} returned ${show(made)}. A bid is {to, score}, a whole number and a number, or null.`,
+      );
+    },
+  });
+  checked.add(bidder);
+  return bidder;
 }
 
 interface Best {
@@ -69,7 +110,8 @@ export interface BidderState<State> {
 }
 
 /** `playBoard`, one token at a time. */
-export function bidderController<State>(bidder: Bidder<State>): Controller<BidderState<State>> {
+export function bidderController<State>(given: Bidder<State>): Controller<BidderState<State>> {
+  const bidder = checkedBidder(given);
   const scanning = (state: State): BidderState<State> => ({ mode: 'scan', state, idx: 0, best: null });
   return {
     name: bidder.name,
@@ -104,17 +146,27 @@ export const indexBits = (heaps: number): number => bitLength(heaps);
 const bidders = new WeakMap<Agent, Bidder>();
 
 /** The agent that plays `bidder`. One that carries nothing from board to board reads a single frame. */
-export function bidderAgent<State>(bidder: Bidder<State>, feed: Feed = 'decision'): Agent {
-  const traits = { name: bidder.name, rules: bidder.rules, bits: bidder.bits, feed };
+export function bidderAgent<State>(given: Bidder<State>, named: Feed = 'decision'): Agent {
+  const [bidder, feed] = [checkedBidder(given), parseChoice('feed', named, FEEDS)];
+  const { name, rules, bits, start } = bidder;
+  const isOurs = isTrusted(bidder);
+  const kept = isOurs || bidder.finite === false ? start : plainCopy(start, () => `agent ${quote(name)}: start`);
+  function play(from: State, board: Board) {
+    const played = playBoard(bidder, from, board);
+    if (kept === start || isUnchanged(start, kept)) return played;
+    throw new InputError(
+      `agent ${quote(name)} changed its start in place, to ${show(start)}; a bidder must leave its arguments as they are`,
+    );
+  }
+  const traits = { name, rules, bits, feed, ...(!isOurs && { assumes: [PURE] }) };
   const agent: Agent = bidder.carry
     ? {
         ...traits,
-        start: bidder.start,
-        observe: (memory, board, toMove) =>
-          isFed(feed, toMove) ? playBoard(bidder, memory as State, board) : { memory, move: null },
+        start,
+        observe: (memory, board, toMove) => (isFed(feed, toMove) ? play(memory as State, board) : { memory, move: null }),
       }
-    : { ...traits, frames: 1, move: (history) => playBoard(bidder, bidder.start, history[history.length - 1]).move };
-  bidders.set(Object.freeze(agent), bidder);
+    : { ...traits, frames: 1, move: (history) => play(start, history[history.length - 1]).move };
+  bidders.set(isOurs ? trust(agent) : Object.freeze(agent), bidder);
   return agent;
 }
 
@@ -123,5 +175,5 @@ export function bidderAgent<State>(bidder: Bidder<State>, feed: Feed = 'decision
  * none, so a proof about the bidder is always a proof about the code that plays.
  */
 export function bidderOf(agent: Agent): Bidder | undefined {
-  return bidders.get(agent);
+  return bidders.get(unguarded(agent));
 }

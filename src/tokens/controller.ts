@@ -1,6 +1,7 @@
-import type { Feed, MemoryAgent, Reply } from '../agent/agent.js';
+import { FEEDS, type Feed, type MemoryAgent, type Reply } from '../agent/agent.js';
 import type { RulesSpec } from '../game/rules.js';
-import { boardTokens, isFed, type Protocol, type Token } from './protocol.js';
+import { InputError, parseChoice, quote, show } from '../support/errors.js';
+import { boardTokens, isFed, PROTOCOLS, type Protocol, type Token } from './protocol.js';
 
 export interface Output {
   readonly summary?: number;
@@ -32,19 +33,34 @@ export interface Controller<State = unknown> {
   registers?(state: State): Readonly<Record<string, unknown>>;
 }
 
+/** One step, refused unless it has the form of one. */
+export function stepOf<State>(controller: Controller<State>, state: State, token: Token): Stepped<State> {
+  const stepped = controller.step(state, token);
+  const isForm = typeof stepped === 'object' && stepped !== null && 'state' in stepped;
+  if (isForm && (!stepped.output || isOutput(stepped.output))) return stepped;
+  throw new InputError(
+    `agent ${quote(controller.name ?? 'unnamed')}: step(${show(state)}, ${show(token)}) returned ${show(stepped)}. ` +
+      'It must return {state, output}, where the output is null or, for a move, {move: {heap, to}}.',
+  );
+}
+
+/** A move that stands in the place of the output would be read as no move. */
+const isOutput = (output: object): boolean => typeof output === 'object' && !Array.isArray(output) && !('to' in output && !('move' in output));
+
 /** The agent that feeds boards to `controller` as tokens, and plays what it outputs at a board's last SEP. */
-export function controllerAgent<State>(controller: Controller<State>, feed: Feed = 'decision'): MemoryAgent<State> {
+export function controllerAgent<State>(controller: Controller<State>, named: Feed = 'decision'): MemoryAgent<State> {
+  const [feed, protocol] = [parseChoice('feed', named, FEEDS), parseChoice('protocol', controller.protocol, PROTOCOLS)];
   return {
     name: controller.name,
     rules: controller.rules,
     bits: controller.bits,
     maxHeaps: controller.maxHeaps,
     feed,
-    start: controller.step(controller.start, 'RESET').state,
+    start: stepOf(controller, controller.start, 'RESET').state,
     observe(memory, board, toMove) {
       if (!isFed(feed, toMove)) return { memory, move: null };
       let last: Stepped<State> = { state: memory, output: null };
-      for (const token of boardTokens(board, controller.protocol)) last = controller.step(last.state, token);
+      for (const token of boardTokens(board, protocol)) last = stepOf(controller, last.state, token);
       return { memory: last.state, move: toMove ? (last.output?.move ?? null) : null };
     },
   };

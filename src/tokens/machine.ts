@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type MemoryKey, memoryKey } from '../agent/memory-key.js';
-import { checkInteger, grouped, InputError, quote } from '../support/errors.js';
+import { trust } from '../agent/guard.js';
+import { checkInteger, grouped, InputError } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
 import type { Bidder } from './bidder.js';
 
@@ -51,7 +51,7 @@ const outline = z.strictObject({
   carry: list.optional(),
 });
 
-/** Validates a machine file's JSON value. `source` starts the message if it is refused. */
+/** Validates a machine file's JSON value, and gives a copy that shares nothing with it. `source` starts the message if it is refused. */
 export function parseMachine(value: unknown, source: string): Machine {
   checkFormat(value, MACHINE_FORMAT, source);
   const machine = parseWith(outline, value, source);
@@ -61,125 +61,61 @@ export function parseMachine(value: unknown, source: string): Machine {
   checkInteger(`${source}: start`, machine.start, 0, states - 1);
 
   function checkLength(name: string, entries: unknown, length: number, unit: string): unknown[] {
-    if (Array.isArray(entries) && entries.length === length) return entries;
+    if (Array.isArray(entries) && entries.length === length) return Array.from(entries);
     const found = Array.isArray(entries) ? `, not ${grouped(entries.length)}` : '';
     throw new InputError(`${source}: ${name} must list one entry for each of the ${grouped(length)} ${unit}${found}`);
   }
-  function checkEntries(name: string, entries: unknown[], min: number, max: number): void {
+  function checkEntries(name: string, entries: unknown[], min: number, max: number): number[] {
     const bad = entries.findIndex((x) => !Number.isInteger(x) || (x as number) < min || (x as number) > max);
-    if (bad < 0) return;
+    if (bad < 0) return entries as number[];
     const found = typeof entries[bad] === 'number' ? entries[bad] : `a value of type ${typeof entries[bad]}`;
     throw new InputError(
       `${source}: ${name}[${bad}] must be a whole number from ${grouped(min)} to ${grouped(max)}, not ${found}`,
     );
   }
-  function checkTable(name: 'step' | 'to' | 'score' | 'stream', min: number, max: number): void {
-    for (const [state, entries] of checkLength(name, machine[name], states, 'states').entries()) {
-      checkEntries(`${name}[${state}]`, checkLength(`${name}[${state}]`, entries, rows, 'rows'), min, max);
-    }
-  }
-  checkTable('step', 0, states - 1);
-  checkTable('to', -1, rows - 1);
-  checkTable('score', Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-  if (machine.stream) checkTable('stream', 0, states - 1);
-  for (const name of ['latch', 'carry'] as const) {
-    if (machine[name]) checkEntries(name, checkLength(name, machine[name], states, 'states'), 0, states - 1);
-  }
-  return machine as Machine;
+  const table = (name: 'step' | 'to' | 'score' | 'stream', min: number, max: number) =>
+    checkLength(name, machine[name], states, 'states').map((entries, state) =>
+      checkEntries(`${name}[${state}]`, checkLength(`${name}[${state}]`, entries, rows, 'rows'), min, max),
+    );
+  const byState = (name: 'latch' | 'carry') =>
+    checkEntries(name, checkLength(name, machine[name], states, 'states'), 0, states - 1);
+  return {
+    ...machine,
+    step: table('step', 0, states - 1),
+    to: table('to', -1, rows - 1),
+    score: table('score', Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    ...(machine.stream && { stream: table('stream', 0, states - 1) }),
+    ...(machine.latch && { latch: byState('latch') }),
+    ...(machine.carry && { carry: byState('carry') }),
+  } as Machine;
 }
 
-/** The bidder that plays from these tables. */
+/** The bidder that plays from a validated copy of these tables. */
 export function machineBidder(machine: Machine, name: string): Bidder<number> {
-  const { bits, start, step, to, score, latch, stream, carry } = machine;
-  return {
+  const { bits, start, step, to, score, latch, stream, carry } = parseMachine(machine, name);
+  return trust({
     name,
     bits,
     start,
-    step: (state, row) => step[state][row],
-    bid: (state, row) => (to[state][row] < 0 ? null : { to: to[state][row], score: score[state][row] }),
+    step: (state: number, row: number) => step[state][row],
+    bid: (state: number, row: number) => (to[state][row] < 0 ? null : { to: to[state][row], score: score[state][row] }),
     ...(latch && { latch: (state: number) => latch[state] }),
     ...(stream && { stream: (state: number, row: number) => stream[state][row] }),
     ...(carry && { carry: (state: number) => carry[state] }),
-  };
+  });
 }
 
-/** The tables of `bidder` on rows of `bits` bits, over the states that it can reach. */
-export function machineOf<State>(bidder: Bidder<State>, bits: number): Machine {
-  const source = `agent ${quote(bidder.name)}`;
-  if (bidder.finite === false) throw new InputError(`${source} has real-valued states, so it is not a finite machine`);
-  checkInteger(`the bits of a machine of ${source}`, bits, 1, Math.min(bidder.bits ?? bits, MAX_MACHINE_BITS));
-  const machine = tabulate(bidder, bits, MAX_MACHINE_ENTRIES);
-  if (!machine) throw tooLarge(source, bits);
-  return machine;
-}
-
-function tooLarge(source: string, bits: number): InputError {
+export function tooLarge(source: string, bits: number): InputError {
   const states = grouped(MAX_MACHINE_ENTRIES / 2 ** bits);
   return new InputError(`${source} is over the limit of ${states} states for a machine of ${bits} bits`);
 }
 
-/** What is asked of a state: to read a row of the scan, to read a row of the replay, or to bid. */
-type Use = 'scan' | 'replay' | 'bid';
-
-/**
- * `machineOf`, or null if a table would pass `maxEntries`. The bidder is asked only what play on some board would ask
- * of it; the other entries hold state 0 and no bid.
- */
-export function tabulate<State>(bidder: Bidder<State>, bits: number, maxEntries: number): Machine | null {
-  if (2 ** bits > maxEntries) return null;
-  const rows = Array.from({ length: 2 ** bits }, (_, row) => row);
-  const [zeros, noBids] = [rows.map(() => 0), rows.map(() => -1)];
-  const ids = new Map<MemoryKey, number>();
-  const queue: [Use, number, State][] = [];
-  const queued = { scan: new Set<number>(), replay: new Set<number>(), bid: new Set<number>() };
-  function reach(use: Use, state: State): number {
-    const key = memoryKey(state);
-    const id = ids.get(key) ?? ids.size;
-    ids.set(key, id);
-    if (!queued[use].has(id)) queue.push([use, id, state]);
-    queued[use].add(id);
-    return id;
-  }
-  const [step, stream, to, score]: number[][][] = [[], [], [], []];
-  const [latch, carry]: number[][] = [[], []];
-  reach('scan', bidder.start);
-  for (const [use, id, state] of queue) {
-    if (ids.size * rows.length > maxEntries) return null;
-    if (use === 'scan') {
-      step[id] = rows.map((row) => reach('scan', bidder.step(state, row)));
-      latch[id] = reach(bidder.stream ? 'replay' : 'bid', bidder.latch ? bidder.latch(state) : state);
-    } else if (use === 'replay') {
-      stream[id] = rows.map((row) => reach('bid', bidder.stream?.(state, row) as State));
-    } else {
-      const bids = rows.map((row) => bidder.bid(state, row));
-      // A size that no table can hold is illegal, and so is the row's own size, which stands in for it.
-      to[id] = bids.map((bid, row) => (bid === null ? -1 : rows[bid.to] === bid.to ? rows[bid.to] : row));
-      score[id] = bids.map((bid) => (bid === null ? 0 : bid.score));
-      if (bidder.stream) reach('replay', state);
-      if (bidder.carry) carry[id] = reach('scan', bidder.carry(state));
-    }
-  }
-  const whole = <T>(known: T[], filler: T) => Array.from({ length: ids.size }, (_, id) => known[id] ?? filler);
-  return {
-    ...MACHINE_FORMAT,
-    bits,
-    start: 0,
-    step: whole(step, zeros),
-    to: whole(to, noBids),
-    score: integerScores(whole(score, zeros), bidder.name),
-    ...(bidder.latch && { latch: whole(latch, 0) }),
-    ...(bidder.stream && { stream: whole(stream, zeros) }),
-    ...(bidder.carry && { carry: whole(carry, 0) }),
-  };
-}
-
-/** Only the order of scores decides a move, so scores that are not integers are replaced by their ranks. */
-function integerScores(scores: number[][], name: string): number[][] {
-  if (scores.every((entries) => entries.every(Number.isSafeInteger))) return scores;
-  const distinct = [...new Set(scores.flat())];
-  if (distinct.some((score) => typeof score !== 'number' || Number.isNaN(score))) {
-    throw new InputError(`agent ${quote(name)} makes a bid whose score is not a number`);
-  }
-  const ranks = new Map(distinct.sort((a, b) => a - b).map((score, rank) => [score, rank]));
-  return scores.map((entries) => entries.map((score) => ranks.get(score) as number));
+/** The text of a machine file: JSON with one line for each state of a table. */
+export function makeMachine(machine: Machine): string {
+  const members = Object.entries(machine).map(([key, value]) => {
+    const isTable = Array.isArray(value) && Array.isArray(value[0]);
+    const text = isTable ? `[\n${value.map((entries) => `    [${entries}]`).join(',\n')}\n  ]` : JSON.stringify(value);
+    return `  "${key}": ${text}`;
+  });
+  return `{\n${members.join(',\n')}\n}\n`;
 }

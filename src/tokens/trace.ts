@@ -1,6 +1,6 @@
 import { bitLength, MAX_BITS, MAX_HEAPS } from '../game/board.js';
 import { checkInteger, grouped, InputError, quote } from '../support/errors.js';
-import type { Controller, Output } from './controller.js';
+import { type Controller, type Output, stepOf } from './controller.js';
 import type { Token } from './protocol.js';
 
 export interface TraceEntry {
@@ -51,13 +51,14 @@ export function trace<State>(controller: Controller<State>, tokens: readonly Tok
   let state = controller.start;
   let values = 0;
   const entries = tokens.map((token) => {
-    const stepped = controller.step(state, token);
+    const stepped = stepOf(controller, state, token);
     state = stepped.state;
     const registers = controller.registers?.(state) ?? asRegisters(state);
     for (const value of Object.values(registers)) values += Array.isArray(value) ? value.length : 1;
     if (values > MAX_VALUES)
       throw new InputError(`the trace is over the limit of ${grouped(MAX_VALUES)} register values`);
-    return { token, output: stepped.output ?? null, state: registers };
+    // A controller may fill in the same objects at its next step.
+    return structuredClone({ token, output: stepped.output ?? null, state: registers });
   });
   return { ...shape, stateBits: controller.stateBits?.(shape.heaps, shape.bits) ?? null, entries };
 }

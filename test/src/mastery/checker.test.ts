@@ -8,7 +8,7 @@ import { decide } from '../../../src/agent/decide.js';
 import { isWinning, isWinningMove } from '../../../src/game/solution.js';
 import { mastery } from '../../../src/mastery/index.js';
 import { machineOf } from '../../../src/tokens/machine.js';
-import { exportMachine } from '../../../src/tokens/machine-export.js';
+import { exportMachine } from '../../../src/tokens/tabulate.js';
 import { ROOT, scratch } from '../../helpers.js';
 import { agentOf, anyMachine, SOUND, tiringAt } from './machines.js';
 

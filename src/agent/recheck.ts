@@ -1,4 +1,4 @@
-import { randomStream } from '../../src/support/random.js';
+import { randomStream } from '../support/random.js';
 
 const KEPT = 500;
 /** A small sample is asked several times over, so that a coin-tossing agent passes with a chance below 2^-40. */

@@ -1,0 +1,216 @@
+// The boundary between nimgym and code that someone else wrote. Whatever crosses it is checked and copied.
+import type { Board, History, Move } from '../game/board.js';
+import { makeBoard, makeGame } from '../game/notation.js';
+import { checkInteger, InputError, quote, show } from '../support/errors.js';
+import { type Agent, type Awaitable, type FrameAgent, hasMemory, type MemoryAgent, type Reply } from './agent.js';
+import { copyOf, isUnchanged, memoryKey, plainCopy } from './memory-key.js';
+import { recheck } from './recheck.js';
+
+export const DETERMINISTIC = 'the agent is deterministic, which was checked on a sample only';
+export const PURE =
+  "the agent's code is pure: what it returns depends on the values of its arguments alone, which was checked on a sample only";
+
+const trusted = new WeakSet<object>();
+
+/** Marks an agent or a bidder as nimgym's own code. It is frozen, and a changed copy is not marked. */
+export function trust<T extends object>(ours: T): T {
+  trusted.add(Object.freeze(ours));
+  return ours;
+}
+
+export const isTrusted = (value: object): boolean => trusted.has(value);
+
+/** Each guard, and the agent behind it. */
+const guards = new WeakMap<Agent, Agent>();
+
+export const unguarded = (agent: Agent): Agent => guards.get(agent) ?? agent;
+
+/** `agent` itself if it is ours or has a guard already, and otherwise behind a new guard. */
+export function guarded(agent: Agent): Agent {
+  return isTrusted(agent) || guards.has(agent) ? agent : guard(agent);
+}
+
+/** Makes one call of the agent's code, on these histories. */
+export type Caller = <T>(call: () => T, histories: readonly History[]) => T;
+
+/**
+ * The agent with its traits read once. It gets copies of the boards, its answers are checked and copied, and `recheck`
+ * asks a sample of them again. It has no `atWidth`, by which a changed copy of one of ours would be scored as ours.
+ */
+export function guard(agent: Agent, stated: Pick<Partial<Agent>, 'name' | 'assumes'> = {}, caller?: Caller): Agent {
+  const { move, observe } = Object(agent);
+  if (typeof move !== 'function' && typeof observe !== 'function') {
+    throw new InputError(
+      `an agent is {frames, move} or {start, observe}, not ${show(agent)}; loadAgent, bidderAgent and controllerAgent make one`,
+    );
+  }
+  const { name = 'unnamed', rules, bits, heaps, maxHeaps, maxStones, feed, assumes } = agent;
+  const traits = { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, ...stated };
+  const [label, call] = [`agent ${quote(traits.name)}`, caller ?? ((job) => job())];
+  const calls = hasMemory(agent) ? guardMemory(agent, label, call) : guardFrames(agent, label, call);
+  const made: Agent = Object.freeze({
+    ...traits,
+    ...calls,
+    async recheck() {
+      await calls.recheck();
+      await agent.recheck?.();
+    },
+    close: () => agent.close?.(),
+  });
+  guards.set(made, unguarded(agent));
+  return made;
+}
+
+/** Whether a value, from this realm or another, has to be awaited. */
+export const isPending = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | null)?.then === 'function';
+
+function after<T, U>(value: Awaitable<T>, read: (value: T) => Awaitable<U>): Awaitable<U> {
+  return isPending(value) ? Promise.resolve(value as Promise<T>).then(read) : read(value);
+}
+
+/** A fresh `{heap, to}`, or undefined if `value` is no reply. A reply need not be a legal move. */
+export function asMove(value: unknown): Move | null | undefined {
+  if (value === null || value === undefined) return null;
+  const { heap, to } = value as Move;
+  // Adding 0 turns -0 into 0.
+  return Number.isInteger(heap) && Number.isInteger(to) ? { heap: heap + 0, to: to + 0 } : undefined;
+}
+
+function readMove(value: unknown, label: string, history: History): Move | null {
+  const move = asMove(value);
+  if (move !== undefined) return move;
+  throw new InputError(
+    `${label} answered ${show(value)} on ${makeGame(history)}. A reply is {heap, to}, in whole numbers, or null.`,
+  );
+}
+
+/** The move with a copy of its policy and value. `accuracy` checks those, and mastery does not read them. */
+function readPrediction(reply: unknown, label: string, history: History): Reply {
+  const move = readMove(reply, label, history);
+  if (move === null) return null;
+  const { policy, value } = reply as NonNullable<Reply>;
+  const copy = Array.isArray(policy) ? policy.map((entry) => (Array.isArray(entry) ? [...entry] : entry)) : policy;
+  return { ...move, policy: copy, value } as Reply;
+}
+
+const textOf = (reply: Reply): string => JSON.stringify(asMove(reply));
+const copyBoards = (history: History): History => history.map((board) => board.slice());
+
+function guardFrames(agent: FrameAgent, label: string, call: Caller) {
+  const { frames, move, moveBatch, predict } = agent;
+  if (frames !== null) checkInteger(`the frames of ${label}`, frames, 1);
+  const sample = recheck<History>(label);
+  type Read = typeof readPrediction;
+
+  function ask(history: History, read: Read): Awaitable<Reply> {
+    const reply = call(() => move.call(agent, copyBoards(history)), [history]);
+    return after(reply, (settled) => read(settled, label, history));
+  }
+  function askAll(histories: readonly History[], read: Read, batch?: FrameAgent['moveBatch']): Awaitable<Reply[]> {
+    if (!batch) return oneByOne(histories, (history) => ask(history, read));
+    return after(
+      call(() => batch.call(agent, histories.map(copyBoards)), histories),
+      (replies) => {
+        if (!Array.isArray(replies) || replies.length !== histories.length) {
+          const given = Array.isArray(replies) ? `${replies.length} moves` : `${show(replies)}, and not an array of moves`;
+          throw new InputError(`${label} answered a batch of ${histories.length} with ${given}`);
+        }
+        // An agent that fills in one object for every reply has overwritten all but the last.
+        const moves = replies.filter(Boolean);
+        if (new Set(moves).size === moves.length) return histories.map((history, i) => read(replies[i], label, history));
+        return oneByOne(histories, (history) => after(askAll([history], read, batch), ([reply]) => reply));
+      },
+    );
+  }
+  const noted =
+    (read: Read): Read =>
+    (value, _, history) => {
+      const reply = read(value, label, history);
+      sample.note(4 * history.length * history[0].length, () => [copyBoards(history), textOf(reply)]);
+      return reply;
+    };
+  const [notedMove, notedPrediction] = [noted(readMove), noted(readPrediction)];
+  return {
+    frames,
+    move: (history: History) => ask(history, notedMove),
+    moveBatch: moveBatch && ((histories: readonly History[]) => askAll(histories, notedMove, moveBatch)),
+    predict: (histories: readonly History[]) => askAll(histories, notedPrediction, predict ?? moveBatch),
+    // A game asks `move`, so that is what the answers of a batch are held to.
+    recheck: () => sample.run(async (histories) => (await askAll(histories, readMove)).map(textOf), makeGame),
+  };
+}
+
+async function oneByOne(histories: readonly History[], ask: (history: History) => Awaitable<Reply>): Promise<Reply[]> {
+  const replies: Reply[] = [];
+  for (const history of histories) {
+    const reply = ask(history);
+    replies.push(reply instanceof Promise ? await reply : reply);
+  }
+  return replies;
+}
+
+/** Within a game the agent is handed its own memory back, as it would be anywhere else. */
+function guardMemory(agent: MemoryAgent, label: string, call: Caller) {
+  type Question = [memory: unknown, board: Board, toMove: boolean];
+  const { start, observe } = agent;
+  const kept = plainCopy(start, () => `${label}: start`);
+  const sample = recheck<Question>(label);
+
+  function see(memory: unknown, board: Board, toMove: boolean) {
+    const seen = call(() => observe.call(agent, memory, board.slice(), toMove), [[board]]);
+    if (!('memory' in Object(seen))) {
+      const given = `${observed(label, board)} returned ${show(seen)}`;
+      throw new InputError(`${given}; it must return {memory, move}, and cannot be asynchronous`);
+    }
+    // Every game begins with this one value.
+    if (memory === start && !isUnchanged(start, kept)) throw changedInPlace(label, board);
+    return { memory: seen.memory, move: toMove ? readMove(seen.move, label, [board]) : null };
+  }
+  const copy = (memory: unknown, board: Board) => plainCopy(memory, () => memoryFrom(label, board));
+  const answerOf = ({ move, memory }: ReturnType<typeof see>, board: Board) =>
+    `${textOf(move)} and the memory ${memoryKey(copy(memory, board))}`;
+  return {
+    start,
+    observe(memory: unknown, board: Board, toMove: boolean) {
+      let seen: ReturnType<typeof see> | undefined;
+      sample.note(4 * board.length, () => {
+        const question: Question = [copy(memory, board), board.slice(), toMove];
+        seen = see(memory, board, toMove);
+        return [question, answerOf(seen, board)];
+      });
+      return seen ?? see(memory, board, toMove);
+    },
+    recheck() {
+      if (!isUnchanged(start, kept)) throw changedInPlace(label);
+      return sample.run(
+        async (asked) => asked.map(([memory, board, toMove]) => answerOf(see(copyOf(memory), board, toMove), board)),
+        ([, board]) => makeBoard(board),
+      );
+    },
+  };
+}
+
+const observed = (label: string, board: Board) => `${label}: observe on ${makeBoard(board)}`;
+const memoryFrom = (label: string, board: Board) => `${observed(label, board)} has a memory that`;
+
+function changedInPlace(label: string, board?: Board): InputError {
+  const place = board ? ` on ${makeBoard(board)}` : '';
+  return new InputError(`${label} changes its memory in place${place}; observe must return a new value`);
+}
+
+/** The agent for a search that branches on memories and merges equal ones: its code sees only copies of them. */
+export function isolated(agent: MemoryAgent): MemoryAgent {
+  if (isTrusted(agent)) return agent;
+  const label = `agent ${quote(agent.name)}`;
+  return {
+    ...agent,
+    start: plainCopy(agent.start, () => `${label}: start`),
+    observe(kept, board, toMove) {
+      const lent = copyOf(kept);
+      const { memory, move } = agent.observe(lent, board, toMove);
+      if (!isUnchanged(lent, kept)) throw changedInPlace(label, board);
+      return { memory: Object.is(memory, lent) ? kept : plainCopy(memory, () => memoryFrom(label, board)), move };
+    },
+  };
+}
