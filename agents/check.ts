@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Agent, type FrameAgent, hasMemory, type MemoryAgent } from '../src/agent/agent.js';
 import { decide, decideAll, framesOf } from '../src/agent/decide.js';
 import { familyFor } from '../src/agent/fit.js';
+import { asMove } from '../src/agent/guard.js';
 import { isUnchanged, plainCopy } from '../src/agent/memory-key.js';
 import { directOf } from '../src/agent/recheck.js';
 import { applyMove, type Board, type History, isEmpty, isLegal } from '../src/game/board.js';
@@ -10,7 +11,6 @@ import { describeFamily, type Family, type FamilySpec, randomStart } from '../sr
 import { makeGame, makeMove } from '../src/game/notation.js';
 import { checkInteger, checkOptions, grouped, quote, show } from '../src/support/errors.js';
 import { type Random, randomStream, type Seed } from '../src/support/random.js';
-import { asMove } from '../src/agent/guard.js';
 
 export interface CheckAgentOptions {
   /** Default: 4 heaps of 3 bits, or the nearest that the agent reads. */
@@ -101,12 +101,7 @@ async function askOnce(agent: Agent, history: History) {
     throw fault(agent, 'changed the boards that it was given', history, 'Copy them first.');
   const reply = asMove(answer);
   if (reply !== undefined) return reply;
-  throw fault(
-    agent,
-    `answered ${show(answer)}`,
-    history,
-    'A reply is {heap, to}, in whole numbers, or null.',
-  );
+  throw fault(agent, `answered ${show(answer)}`, history, 'A reply is {heap, to}, in whole numbers, or null.');
 }
 
 function checkMemory(agent: MemoryAgent, history: History): void {

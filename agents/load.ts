@@ -1,7 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Agent, FEEDS, type Feed } from '../src/agent/agent.js';
+import { trust } from '../src/agent/guard.js';
 import { packageFile, readJson } from '../src/io/files.js';
-import { grouped, InputError, parseChoice, quote } from '../src/support/errors.js';
+import { loadRules } from '../src/io/rules.js';
+import { checkOptions, grouped, InputError, parseChoice, quote, show } from '../src/support/errors.js';
 import type { Format } from '../src/support/schema.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
 import { BITWISE_FORMAT, bitwiseAgent, bitwiseBidder, parseBitwise } from '../src/tokens/bitwise.js';
@@ -16,6 +19,8 @@ const DEFAULT_TIMEOUT = 20;
 const MAX_TIMEOUT = 1_000_000;
 
 export async function resolveAgent(argument: string, options: LoadOptions = {}): Promise<Source> {
+  checkOptions('loadAgent', options, { feed: 1, rules: 1, seed: 1, timeout: 1, cell: 1 });
+  if (typeof argument !== 'string') throw new InputError(`an agent is named by text, not by ${show(argument)}`);
   const feed = parseChoice('feed', options.feed ?? 'decision', FEEDS);
   const { seed = 0, timeout = DEFAULT_TIMEOUT } = options;
   if (typeof timeout !== 'number' || !(timeout > 0 && timeout <= MAX_TIMEOUT)) {
@@ -23,14 +28,19 @@ export async function resolveAgent(argument: string, options: LoadOptions = {}):
       `timeout must be a number of seconds above 0 and at most ${grouped(MAX_TIMEOUT)}, not ${timeout}`,
     );
   }
+  const settings = { feed, seed, rules: await loadRules(options.rules) };
   const name = argument.trim().toLowerCase();
   if (name.startsWith('exec:')) return execSource(argument.trim().slice('exec:'.length), timeout);
   if (Object.hasOwn(CONSTRUCTED, name)) {
     const built = CONSTRUCTED[name];
-    return { ...built, learned: false, agent: () => built.agent({ feed, seed }) };
+    return { ...built, learned: false, agent: () => trust(built.agent(settings)) };
   }
-  const learned = async (path: string, shown: string) =>
-    (await import('./learned/source.js')).learnedSource(path, shown, { ...options, feed: options.feed && feed });
+  async function learned(path: string, shown: string): Promise<Source> {
+    const { learnedSource } = await import('./learned/source.js');
+    const source = await learnedSource(path, shown, { ...options, ...settings, feed: options.feed && feed });
+    const file = statSync(path).isDirectory() ? join(path, 'model.safetensors') : path;
+    return { ...source, file, agent: async () => trust(await source.agent()) };
+  }
   if (name === 'learned') return learned(packageFile('agents/learned/built-in/model.safetensors'), name);
   if (!existsSync(argument)) {
     const names = [...Object.keys(CONSTRUCTED), 'learned'].join(', ');
@@ -39,9 +49,10 @@ export async function resolveAgent(argument: string, options: LoadOptions = {}):
     );
   }
   if (statSync(argument).isDirectory()) return learned(argument, argument);
-  if (name.endsWith('.json')) return machineSource(argument, feed);
+  if (name.endsWith('.json')) return { ...(await machineSource(argument, feed)), file: argument };
   if (/\.[cm]?[jt]s$/.test(name)) {
-    return (await import('./external/module.js')).moduleSource(argument, { feed, seed, timeout });
+    const { moduleSource } = await import('./external/module.js');
+    return { ...(await moduleSource(argument, { ...settings, timeout })), file: argument };
   }
   if (/\.(py|pth?|pkl|ckpt|onnx)$/.test(name)) {
     const example = name.endsWith('.py') ? argument : 'agent.py';

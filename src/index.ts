@@ -1,5 +1,5 @@
 // The entry point `nimgym`: the game, agents, controllers and the evaluator. It runs in a browser too.
-export type { Agent, Feed, FrameAgent, MemoryAgent, Reply } from './agent/agent.js';
+export type { Agent, Feed, FrameAgent, MemoryAgent, Policy, Reply } from './agent/agent.js';
 export { decide } from './agent/decide.js';
 export { actionOf, applyMove, type Board, type History, isLegal, legalMoves, type Move, moveOf } from './game/board.js';
 export type { FamilySpec, Role } from './game/family.js';
@@ -14,6 +14,7 @@ export { InputError } from './support/errors.js';
 export type { OnProgress, Progress } from './support/progress.js';
 export { type Bid, type Bidder, bidderAgent, bidderController } from './tokens/bidder.js';
 export { type Controller, controllerAgent, type Output } from './tokens/controller.js';
-export { type Machine, machineBidder, machineOf, parseMachine } from './tokens/machine.js';
+export { type Machine, machineBidder, parseMachine } from './tokens/machine.js';
 export { gameTokens, type Protocol, parseTokens, type Token } from './tokens/protocol.js';
+export { machineOf } from './tokens/tabulate.js';
 export { type Trace, type TraceEntry, trace } from './tokens/trace.js';

@@ -1,9 +1,10 @@
+import { trust } from '../../src/agent/guard.js';
 import type { Move } from '../../src/game/board.js';
 import { type Bidder, indexBits } from '../../src/tokens/bidder.js';
 import type { Controller } from '../../src/tokens/controller.js';
 
 /** The exact baseline as it plays and is proved: a cancelling bid beats a fallback bid, which beats none. */
-export const replayBidder: Bidder<number> = {
+export const replayBidder: Bidder<number> = trust<Bidder<number>>({
   name: 'replay',
   start: 0,
   step: (sum, row) => sum ^ row,
@@ -11,7 +12,7 @@ export const replayBidder: Bidder<number> = {
     if ((row ^ sum) < row) return { to: row ^ sum, score: 2 };
     return row > 0 ? { to: row - 1, score: 1 } : null;
   },
-};
+});
 
 export interface ReplayState {
   readonly mode: 'scan' | 'replay';

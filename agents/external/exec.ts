@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { FrameAgent, Reply } from '../../src/agent/agent.js';
 import { framesOf } from '../../src/agent/decide.js';
-import { recheck, setDirect } from '../../src/agent/recheck.js';
 import { asMove, trust } from '../../src/agent/guard.js';
+import { recheck, setDirect } from '../../src/agent/recheck.js';
 import type { History } from '../../src/game/board.js';
 import { InputError, quote } from '../../src/support/errors.js';
 import { clip, openChannel } from './channel.js';
@@ -72,18 +72,18 @@ export async function execAgent(command: string, timeout: number): Promise<Frame
     return answers.map(({ reply }) => reply);
   }
 
-  const through = (batch: (histories: readonly History[]) => Promise<Reply[]>): FrameAgent => trust<FrameAgent>({
-    ...traits,
-    name,
-    assumes: assumptions(traits.frames, traits.assumes),
-    move: async (history) => (await batch([history]))[0],
-    moveBatch: batch,
-    // Policies are large, so they are not remembered.
-    predict: (histories) => ask(histories.map((history) => requestOf(framesOf(agent, history)))),
-    recheck: () =>
-      sample.run(async (requests) => (await channel.ask(requests)).map(textOf), clip),
-    close: channel.close,
-  });
+  const through = (batch: (histories: readonly History[]) => Promise<Reply[]>): FrameAgent =>
+    trust<FrameAgent>({
+      ...traits,
+      name,
+      assumes: assumptions(traits.frames, traits.assumes),
+      move: async (history) => (await batch([history]))[0],
+      moveBatch: batch,
+      // Policies are large, so they are not remembered.
+      predict: (histories) => ask(histories.map((history) => requestOf(framesOf(agent, history)))),
+      recheck: () => sample.run(async (requests) => (await channel.ask(requests)).map(textOf), clip),
+      close: channel.close,
+    });
   const agent = through(moveBatch);
   return setDirect(
     agent,

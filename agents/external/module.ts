@@ -49,7 +49,11 @@ export async function moduleSource(path: string, settings: Settings): Promise<So
   function agent(): Agent {
     const { feed } = settings;
     const bare =
-      kind === 'bid' ? bidderAgent(bidder as Bidder, feed) : kind === 'step' ? controllerAgent(controller as Controller, feed) : (made as Agent);
+      kind === 'bid'
+        ? bidderAgent(bidder as Bidder, feed)
+        : kind === 'step'
+          ? controllerAgent(controller as Controller, feed)
+          : (made as Agent);
     if (isTrusted(bare)) return bare;
     const all = bidder ? [...new Set([PURE, ...assumes])] : assumptions(hasMemory(bare) ? null : bare.frames, assumes);
     return guard(bare, { name, assumes: all }, blaming(`agent ${quote(name)}`, timeout));
@@ -82,7 +86,11 @@ function blaming(label: string, timeout: number): Caller {
     try {
       const answer = call();
       if (!isPending(answer)) return answer;
-      return inTime(Promise.resolve(answer).catch((cause) => blame(cause, histories)), label, timeout) as T;
+      return inTime(
+        Promise.resolve(answer).catch((cause) => blame(cause, histories)),
+        label,
+        timeout,
+      ) as T;
     } catch (cause) {
       blame(cause, histories);
     }

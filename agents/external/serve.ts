@@ -17,7 +17,8 @@ export async function serve(
   output: Writable = process.stdout,
 ): Promise<void> {
   const agent = guarded(given);
-  const ask = (histories: History[]) => (readsOneBoard(agent) ? predictAll(agent, histories) : decideAll(agent, histories));
+  const ask = (histories: History[]) =>
+    readsOneBoard(agent) ? predictAll(agent, histories) : decideAll(agent, histories);
   const lines = new Lines();
   let count = 0;
 

@@ -1,5 +1,5 @@
 import { familyFlags, optionalFamily } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, integerFlag, jsonFlag, seedFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, integerFlag, jsonFlag, loadOptions, seedFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
 export const command = defineCommand({
@@ -18,7 +18,7 @@ export const command = defineCommand({
     const { checkAgent } = await import('../../agents/check.js');
     const { bits, samples, seed } = flags;
     const named = await optionalFamily(flags);
-    const report = await withAgent(flags.agent, flags, (agent) => {
+    const report = await withAgent(flags.agent, loadOptions(flags), (agent) => {
       const family = named ?? (bits === undefined ? undefined : { heaps: agent.heaps ?? 4, bits });
       return checkAgent(agent, { family, samples, seed });
     });

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { checkWritable, readText, writeStored } from '../../src/io/files.js';
 import { grouped, InputError } from '../../src/support/errors.js';
 import { bitsFlag } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, textFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, loadOptions, textFlag } from '../flags.js';
 import { plainText } from '../print.js';
 
 export const command = defineCommand({
@@ -18,8 +18,9 @@ export const command = defineCommand({
   async handler(flags) {
     if (flags.out !== undefined) checkWritable(flags.out);
     const { withAgent } = await import('../../agents/load.js');
-    const { exportMachine, makeMachine } = await import('../../src/tokens/tabulate.js');
-    const machine = await withAgent(flags.agent, flags, (agent) => exportMachine(agent, flags.bits));
+    const { exportMachine } = await import('../../src/tokens/tabulate.js');
+    const { makeMachine } = await import('../../src/tokens/machine.js');
+    const machine = await withAgent(flags.agent, loadOptions(flags), (agent) => exportMachine(agent, flags.bits));
     const text = makeMachine(machine);
     if (flags.out === undefined) return void process.stdout.write(text);
     if (!flags.force && statSync(flags.out, { throwIfNoEntry: false })?.isFile() && readText(flags.out) !== text) {

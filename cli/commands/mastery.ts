@@ -1,7 +1,7 @@
 import { MASTERIES, type MasteryResult } from '../../src/mastery/result.js';
 import { countText, methodText, scoreText, witnessLines } from '../../src/mastery/text.js';
 import { familyFlags, requiredFamily, roleFlag } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, jsonFlag, seedFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, jsonFlag, loadOptions, seedFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 import { scoringFlags } from '../scoring-flags.js';
 
@@ -25,7 +25,7 @@ export const command = defineCommand({
     ]);
     const family = await requiredFamily(flags);
     const { role, method, samples, budget, seed } = flags;
-    const result = await withAgent(flags.agent, flags, (agent) =>
+    const result = await withAgent(flags.agent, loadOptions(flags), (agent) =>
       withProgress(({ onProgress }) => mastery(agent, family, { role, method, samples, budget, seed, onProgress })),
     );
     if (flags.json) printJson(result);

@@ -1,6 +1,6 @@
 import { ROLES } from '../../src/game/family.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
-import { agentFlags, agentPositional, choiceFlag, defineCommand, integerFlag } from '../flags.js';
+import { agentFlags, agentPositional, choiceFlag, defineCommand, integerFlag, loadOptions } from '../flags.js';
 import { exitWithOutput } from '../print.js';
 
 export const command = defineCommand({
@@ -18,6 +18,8 @@ export const command = defineCommand({
     const { withAgent } = await import('../../agents/load.js');
     const { play } = await import('../../agents/play.js');
     const family = (await optionalFamily(flags)) ?? { boards: [[1, 3, 5, 7]], bits: flags.bits };
-    await withAgent(flags.agent, flags, (agent) => play(agent, family, { role: flags.role, seed: flags.seed }));
+    await withAgent(flags.agent, loadOptions(flags), (agent) =>
+      play(agent, family, { role: flags.role, seed: flags.seed }),
+    );
   },
 });

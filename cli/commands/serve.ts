@@ -1,5 +1,5 @@
 import { Console } from 'node:console';
-import { agentFlags, agentPositional, defineCommand, seedFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, loadOptions, seedFlag } from '../flags.js';
 import { exitWithOutput } from '../print.js';
 
 export const command = defineCommand({
@@ -12,6 +12,6 @@ export const command = defineCommand({
     globalThis.console = new Console(process.stderr);
     const { withAgent } = await import('../../agents/load.js');
     const { serve } = await import('../../agents/external/serve.js');
-    await withAgent(flags.agent, flags, (agent) => serve(agent));
+    await withAgent(flags.agent, loadOptions(flags), (agent) => serve(agent));
   },
 });

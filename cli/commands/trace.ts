@@ -4,7 +4,7 @@ import { gameTokens, parseTokens } from '../../src/tokens/protocol.js';
 import { shapeOfTokens, trace } from '../../src/tokens/trace.js';
 import { traceTable } from '../../src/tokens/trace-table.js';
 import { bitsFlag } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, jsonFlag, textFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, jsonFlag, loadOptions, textFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
 export const command = defineCommand({
@@ -26,10 +26,12 @@ export const command = defineCommand({
     const history = flags.game === undefined ? undefined : parseGame(flags.game);
     if (!history && flags.tokens === undefined) throw new InputError('give --tokens or --game');
     const given = history ? gameTokens(history, 'single', 'post-move') : parseTokens(flags.tokens as string);
-    const source = await resolveAgent(flags.agent, flags);
+    const source = await resolveAgent(flags.agent, loadOptions(flags));
     if (!source.controller) throw new InputError(`agent ${quote(flags.agent)} reads no tokens, so it has no trace`);
     const controller = source.controller(shapeOfTokens(given, { name: flags.agent }, flags.bits));
-    const feed = flags.feed ?? 'decision';
+    const agent = await source.agent();
+    await agent.close?.();
+    const feed = agent.feed ?? 'decision';
     const result = trace(controller, history ? gameTokens(history, controller.protocol, feed) : given, flags.bits);
     if (flags.json) return printJson(result.entries);
     const size = result.stateBits === null ? '' : `; state size ${result.stateBits} bits`;

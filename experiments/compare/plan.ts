@@ -68,7 +68,8 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
   const entrants = await loadEntrants(trains ? DEFAULT_AGENTS : agents, { feed, seed, timeout, cell }, opened);
   const family = commonFamily(settings.family ?? {}, entrants);
   const scoring = { family, ...how };
-  for (const { agent } of entrants) checkMastery(agent, family, how);
+  const { curveHeaps: _, ...masteryOptions } = how;
+  for (const { agent } of entrants) checkMastery(agent, family, masteryOptions);
   const learners = (trains ? DEFAULT_LEARNERS : []).map((name) => {
     const config = parseConfig({ method: name, bits: family.bits, seed: how.seed, steps }, 'the default learners');
     // A folder named by its whole path cannot be taken for another kind of agent argument.
@@ -86,11 +87,12 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
 }
 
 async function loadEntrants(given: readonly (string | Agent)[], options: LoadOptions, opened: Agent[]) {
+  const { feed, seed, timeout, cell } = options;
   const entrants: Entrant[] = [];
   for (const item of given) {
     const source =
       typeof item === 'string'
-        ? await resolveAgent(item, options)
+        ? await resolveAgent(item, { feed, seed, timeout, cell })
         : { learned: false, about: 'An agent of the calling program.', agent: () => item };
     const agent = await source.agent();
     if (typeof item === 'string') opened.push(agent);

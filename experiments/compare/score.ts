@@ -4,6 +4,7 @@ import type { Source } from '../../agents/load.js';
 import type { Agent } from '../../src/agent/agent.js';
 import { misfit } from '../../src/agent/fit.js';
 import type { Family, Role } from '../../src/game/family.js';
+import { checkEvidence } from '../../src/mastery/evidence.js';
 import { mastery } from '../../src/mastery/mastery.js';
 import { type Rate, winningMoveRate } from '../../src/mastery/rate.js';
 import type { MasteryResult, MethodChoice, Score } from '../../src/mastery/result.js';
@@ -80,10 +81,21 @@ export async function scoreRow({ name, agent, source }: Entrant, scoring: Scorin
 export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring, tell?: OnProgress): Promise<Entry> {
   const { model, trainedHeaps } = entrant.source;
   const { machine, signs } = model ?? {};
+  const curve = await accuracyCurve(entrant, scoring, tell);
+  const { family } = scoring;
+  checkEvidence(row.agent, [
+    { ...row, family },
+    { family: { heaps: 'any', bits: family.bits }, role: 'both', strong: row.everyHeapCount },
+    ...curve.accuracy.map((rate) => ({
+      family: { heaps: rate.heaps, bits: family.bits },
+      role: 'first' as const,
+      rate,
+    })),
+  ]);
   return {
     result: {
       ...row,
-      ...(await accuracyCurve(entrant, scoring, tell)),
+      ...curve,
       trainedHeaps: trainedHeaps === undefined ? null : [entrant.agent.heaps ?? 1, trainedHeaps],
       training: model ? { config: model.config, outcome: model.outcome, rounded: machine !== undefined } : null,
     },

@@ -46,6 +46,15 @@ export type Measure = z.output<typeof measureSchema>;
 export type AccuracyMeasure = z.output<typeof accuracyMeasure>;
 export type MasteryMeasure = z.output<typeof masteryMeasure>;
 
+export const masteryOptions = ({ method, role, only, samples, seed, budget }: MasteryMeasure) => ({
+  method,
+  role,
+  only,
+  samples,
+  seed,
+  budget,
+});
+
 const keys = new WeakMap<Measure, string>();
 
 /** Equal for measures that give equal scores. A name is only a heading. */

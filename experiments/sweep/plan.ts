@@ -15,6 +15,7 @@ import {
   accuracyMeasure,
   type MasteryMeasure,
   type Measure,
+  masteryOptions,
   measureSchema,
   measuresOf,
 } from './measure.js';
@@ -150,7 +151,7 @@ function conditionsOf(spec: CheckedSpec, group: Group, base: string, room: numbe
 
 /** Refuses a family that is too wide, or that not even the constructed controller could be scored on. */
 function checkMeasure(measure: MasteryMeasure, name: string, bits: number): void {
-  checkMastery(bidderAgent(replayBidder), familyFor({ name, bits }, measure.family), measure);
+  checkMastery(bidderAgent(replayBidder), familyFor({ name, bits }, measure.family), masteryOptions(measure));
 }
 
 function checkNames(conditions: readonly Condition[]): void {

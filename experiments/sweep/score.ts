@@ -2,7 +2,7 @@ import { type LoadOptions, withAgent } from '../../agents/load.js';
 import type { Agent } from '../../src/agent/agent.js';
 import { MASTERIES, mastery, winningMoveRate } from '../../src/mastery/index.js';
 import { InputError } from '../../src/support/errors.js';
-import type { Measure } from './measure.js';
+import { type Measure, masteryOptions } from './measure.js';
 import type { Scored } from './result.js';
 
 const MAX_WITNESS_CHARACTERS = 1000;
@@ -26,10 +26,13 @@ export function scoreAgent(argument: string, options: LoadOptions, measure: Meas
 }
 
 async function apply(agent: Agent, measure: Measure): Promise<Partial<Scored>> {
-  if (measure.kind === 'accuracy') return { accuracy: await winningMoveRate(agent, measure) };
+  if (measure.kind === 'accuracy') {
+    const { heaps, samples, seed } = measure;
+    return { accuracy: await winningMoveRate(agent, { heaps, samples, seed }) };
+  }
   const result = await (measure.kind === 'proof'
     ? mastery(agent, { heaps: 'any' }, { method: 'automaton', only: ['strong'], budget: measure.budget })
-    : mastery(agent, measure.family, measure));
+    : mastery(agent, measure.family, masteryOptions(measure)));
   const scores = Object.entries(result)
     .filter(([key]) => (MASTERIES as readonly string[]).includes(key))
     .map(([key, score]) => {

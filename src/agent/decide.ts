@@ -56,7 +56,9 @@ export function decide(agent: Agent, history: History): Awaitable<Reply> {
 
 /** The replies of an agent that reads one board, with the policies and values that it has. */
 export async function predictAll(agent: FrameAgent, histories: readonly History[]): Promise<readonly Reply[]> {
-  return agent.predict ? agent.predict(histories.map((history) => framesOf(agent, history))) : decideAll(agent, histories);
+  return agent.predict
+    ? agent.predict(histories.map((history) => framesOf(agent, history)))
+    : decideAll(agent, histories);
 }
 
 /** `decide` for many histories, in one batch if the agent takes batches. */

@@ -113,12 +113,15 @@ function guardFrames(agent: FrameAgent, label: string, call: Caller) {
       call(() => batch.call(agent, histories.map(copyBoards)), histories),
       (replies) => {
         if (!Array.isArray(replies) || replies.length !== histories.length) {
-          const given = Array.isArray(replies) ? `${replies.length} moves` : `${show(replies)}, and not an array of moves`;
+          const given = Array.isArray(replies)
+            ? `${replies.length} moves`
+            : `${show(replies)}, and not an array of moves`;
           throw new InputError(`${label} answered a batch of ${histories.length} with ${given}`);
         }
         // An agent that fills in one object for every reply has overwritten all but the last.
         const moves = replies.filter(Boolean);
-        if (new Set(moves).size === moves.length) return histories.map((history, i) => read(replies[i], label, history));
+        if (new Set(moves).size === moves.length)
+          return histories.map((history, i) => read(replies[i], label, history));
         return oneByOne(histories, (history) => after(askAll([history], read, batch), ([reply]) => reply));
       },
     );

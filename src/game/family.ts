@@ -1,4 +1,4 @@
-import { checkInteger, grouped, InputError } from '../support/errors.js';
+import { checkInteger, checkOptions, grouped, InputError } from '../support/errors.js';
 import type { Random } from '../support/random.js';
 import { type Board, bitsFor, isEmpty, MAX_BITS, MAX_HEAPS } from './board.js';
 import { randomBoard } from './draw.js';
@@ -30,6 +30,13 @@ export function checkFamily(spec: FamilySpec, defaultBits?: number): Family {
   if (typeof spec !== 'object' || spec === null || 'boards' in spec === 'heaps' in spec) {
     throw new InputError('a family is either {boards} or {heaps, bits}');
   }
+  // A checked family keeps its `kind` when it is sent to a worker.
+  const { kind: _, ...keys } = spec as Family;
+  checkOptions<{ boards?: unknown; heaps?: unknown; bits?: unknown }>('a family', keys, {
+    boards: 1,
+    heaps: 1,
+    bits: 1,
+  });
   const bits = spec.bits === undefined ? undefined : checkInteger('bits', spec.bits, 1, MAX_BITS);
   const family = 'boards' in spec ? listed(spec.boards, bits, defaultBits) : shaped(spec.heaps, bits ?? defaultBits);
   checked.add(family);

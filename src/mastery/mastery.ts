@@ -1,11 +1,12 @@
-import { type Agent, hasMemory } from '../agent/agent.js';
+import type { Agent } from '../agent/agent.js';
 import { familyFor } from '../agent/fit.js';
-import { checkUnchanged, memoryKey } from '../agent/memory-key.js';
+import { guarded } from '../agent/guard.js';
 import { describeFamily, type FamilySpec, ROLES, type Role } from '../game/family.js';
-import { checkInteger, InputError, parseChoice, quote } from '../support/errors.js';
+import { checkInteger, checkOptions, InputError, parseChoice } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import type { Seed } from '../support/random.js';
 import { DEFAULT_BUDGET, MAX_BUDGET } from './budget.js';
+import { assumptionsOf, conflict, crossExamine } from './evidence.js';
 import { hasItems, wouldRefute } from './items.js';
 import { investigate, obstacleTo } from './methods.js';
 import { MASTERIES, type Mastery, type MasteryResult, METHODS, type MethodChoice, type Score } from './result.js';
@@ -32,29 +33,28 @@ export interface MasteryOptions<Asked extends Mastery = Mastery> {
 
 /** Scores `agent` on a family of starting boards. The caller closes the agent. */
 export async function mastery<Asked extends Mastery = Mastery>(
-  agent: Agent,
+  given: Agent,
   spec: FamilySpec,
   options: MasteryOptions<Asked> = {},
 ): Promise<MasteryResult<Asked>> {
-  const { task, method, asked } = readOptions(agent, spec, options);
-  const { family, role, seed } = task;
+  const { task, method, asked } = readOptions(given, spec, options);
+  const { agent, family, role, seed } = task;
   const open = asked.filter((name) => hasItems(family, role, name));
 
-  const start = hasMemory(agent) ? memoryKey(agent.start) : 0;
-  const findings = shareFailures(task, await investigate(task, method, open));
-  if (hasMemory(agent)) checkUnchanged(agent.name, agent.start, start);
+  const findings = shareFailures(task, await crossExamine(task, await investigate(task, method, open)));
 
   const scores: Partial<Record<Mastery, Score>> = {};
   for (const name of asked) {
     const vacuous = { method: method === 'auto' ? 'exact' : method, counts: { passed: 0n, total: 0n } } as const;
     scores[name] = await scoreOf(task, name, findings[name] ?? vacuous);
   }
-  await agent.recheck?.();
+  const isProved = asked.some((name) => scores[name]?.verdict === 'proved');
+  const assumes = await assumptionsOf(agent, given, isProved);
   const heaps = family.kind === 'list' ? null : family.heaps;
   return {
     agent: agent.name,
     feed: agent.feed ?? null,
-    assumes: [...(agent.assumes ?? [])],
+    assumes,
     family: { description: describeFamily(family), heaps, bits: family.bits },
     role,
     seed,
@@ -67,8 +67,9 @@ export function checkMastery(agent: Agent, spec: FamilySpec, options: MasteryOpt
   readOptions(agent, spec, options);
 }
 
-function readOptions(agent: Agent, spec: FamilySpec, options: MasteryOptions) {
-  if (!hasMemory(agent) && agent.frames !== null) checkInteger(`the frames of ${quote(agent.name)}`, agent.frames, 1);
+function readOptions(given: Agent, spec: FamilySpec, options: MasteryOptions) {
+  checkOptions('mastery', options, { role: 1, method: 1, only: 1, samples: 1, seed: 1, budget: 1, onProgress: 1 });
+  const agent = guarded(given);
   const task: Task = {
     agent,
     family: familyFor(agent, spec),
@@ -85,12 +86,12 @@ function readOptions(agent: Agent, spec: FamilySpec, options: MasteryOptions) {
   return { task, method, asked: MASTERIES.filter((name) => only.includes(name)) };
 }
 
-/** One game can refute several masteries, so a failure found for one is offered to those that are still open. */
+/** One game can refute several masteries, so a failure found for one is offered to the others, proved or not. */
 function shareFailures({ role }: Task, findings: Findings): Findings {
   const shared = { ...findings };
   for (const name of MASTERIES) {
     const own = findings[name];
-    if (!own || own.failure || own.proved) continue;
+    if (!own || own.failure) continue;
     const lender = MASTERIES.find((other) => {
       const game = findings[other]?.failure;
       return game && wouldRefute(game, role, name);
@@ -102,6 +103,8 @@ function shareFailures({ role }: Task, findings: Findings): Findings {
 
 async function scoreOf(task: Task, name: Mastery, finding: Finding): Promise<Score> {
   const { method, counts, failure, proved, reasons = [] } = finding;
+  const witness = failure ? await confirm(task, name, failure) : null;
+  if (proved && witness) throw conflict(task.agent.name, name, witness);
   const unsettled = method === 'sampled' ? 'unrefuted' : 'undecided';
   return {
     verdict: counts?.total === 0n ? 'vacuous' : failure ? 'refuted' : proved ? 'proved' : unsettled,
@@ -111,7 +114,7 @@ async function scoreOf(task: Task, name: Mastery, finding: Finding): Promise<Sco
     score: counts ? ratio(counts) : proved ? 1 : null,
     interval: finding.interval ?? null,
     bound: finding.bound ?? null,
-    witness: failure ? await confirm(task, name, failure) : null,
+    witness,
     foundBy: failure ? (finding.foundBy ?? method) : null,
     distribution: finding.distribution ?? null,
     cut: finding.cut ?? false,

@@ -1,9 +1,10 @@
 import type { Agent } from '../agent/agent.js';
 import { familyFor } from '../agent/fit.js';
+import { guarded } from '../agent/guard.js';
 import type { Board } from '../game/board.js';
 import { randomBoard } from '../game/draw.js';
 import { isWinning } from '../game/solution.js';
-import { checkInteger } from '../support/errors.js';
+import { checkInteger, checkOptions } from '../support/errors.js';
 import { randomStream, type Seed } from '../support/random.js';
 import { batchSize, playsWell } from './game.js';
 import { clopperPearson } from './interval.js';
@@ -29,7 +30,9 @@ export interface Rate {
  * How often the agent picks a winning move on a uniform winning board, shown as the start of a game.
  * The boards depend on the seed and the shape alone, so agents are compared on the same ones.
  */
-export async function winningMoveRate(agent: Agent, options: RateOptions): Promise<Rate> {
+export async function winningMoveRate(given: Agent, options: RateOptions): Promise<Rate> {
+  checkOptions('winningMoveRate', options, { heaps: 1, bits: 1, samples: 1, seed: 1 });
+  const agent = guarded(given);
   const heaps = checkInteger('heaps', options.heaps, 1);
   const { bits } = familyFor(agent, { heaps, bits: options.bits });
   const total = checkInteger('samples', options.samples ?? 1000, 1);

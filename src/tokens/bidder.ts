@@ -50,7 +50,9 @@ export function checkedBidder<State>(given: Bidder<State>, name = given?.name ??
   const { rules, bits, finite, start, step, latch, stream, bid, carry } = Object(given) as Bidder<State>;
   const parts = [step, bid, ...[latch, stream, carry].filter(Boolean)];
   if (parts.some((part) => typeof part !== 'function')) {
-    throw new InputError(`a bidder is {start, step, bid}, and latch, stream and carry are functions too, not ${show(given)}`);
+    throw new InputError(
+      `a bidder is {start, step, bid}, and latch, stream and carry are functions too, not ${show(given)}`,
+    );
   }
   const bidder: Bidder<State> = Object.freeze({
     ...{ name, rules, bits, finite, start },
@@ -59,13 +61,15 @@ export function checkedBidder<State>(given: Bidder<State>, name = given?.name ??
     stream: stream ? stream.bind(given) : undefined,
     carry: carry ? carry.bind(given) : undefined,
     bid(state: State, row: number) {
-      if (isPending(state)) throw new InputError(`agent ${quote(name)} has a promise for a state; a bidder cannot be asynchronous`);
+      if (isPending(state))
+        throw new InputError(`agent ${quote(name)} has a promise for a state; a bidder cannot be asynchronous`);
       const made = bid.call(given, state, row);
       if (made === null) return null;
       const to = made?.to;
       const score = made?.score;
       // Adding 0 turns -0 into 0.
-      if (Number.isInteger(to) && typeof score === 'number' && !Number.isNaN(score)) return { to: to + 0, score: score + 0 };
+      if (Number.isInteger(to) && typeof score === 'number' && !Number.isNaN(score))
+        return { to: to + 0, score: score + 0 };
       throw new InputError(
         `${callText({ name }, 'bid', state, row)} returned ${show(made)}. A bid is {to, score}, a whole number and a number, or null.`,
       );
@@ -163,7 +167,8 @@ export function bidderAgent<State>(given: Bidder<State>, named: Feed = 'decision
     ? {
         ...traits,
         start,
-        observe: (memory, board, toMove) => (isFed(feed, toMove) ? play(memory as State, board) : { memory, move: null }),
+        observe: (memory, board, toMove) =>
+          isFed(feed, toMove) ? play(memory as State, board) : { memory, move: null },
       }
     : { ...traits, frames: 1, move: (history) => play(start, history[history.length - 1]).move };
   bidders.set(isOurs ? trust(agent) : Object.freeze(agent), bidder);

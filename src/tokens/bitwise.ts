@@ -1,6 +1,7 @@
 // A machine with no width: one automaton reads each bit position down the heaps, another each heap across its bits.
 import { z } from 'zod';
 import type { Agent, Feed } from '../agent/agent.js';
+import { trust } from '../agent/guard.js';
 import { bitsFor, type History, MAX_BITS } from '../game/board.js';
 import { checkInteger, grouped, InputError } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
@@ -81,7 +82,7 @@ export function makeBitwise(machine: BitwiseMachine): string {
 
 /** The machine at one width. Its state is that of each column, lowest first. */
 export function bitwiseBidder({ column, heap }: BitwiseMachine, name: string, bits: number): Bidder<readonly number[]> {
-  return {
+  return trust<Bidder<readonly number[]>>({
     name,
     bits: checkInteger('bits', bits, 1, MAX_BITS),
     start: Array.from({ length: bits }, () => column.start),
@@ -95,7 +96,7 @@ export function bitwiseBidder({ column, heap }: BitwiseMachine, name: string, bi
       }
       return { to, score: heap.score[state] };
     },
-  };
+  });
 }
 
 const machines = new WeakMap<Agent, BitwiseMachine>();
@@ -104,7 +105,7 @@ const machines = new WeakMap<Agent, BitwiseMachine>();
 export function bitwiseAgent(given: BitwiseMachine, name: string, feed: Feed = 'decision'): Agent {
   const machine = parseBitwise(given, name);
   function playing(agent: Agent): Agent {
-    machines.set(Object.freeze(agent), machine);
+    machines.set(trust(agent), machine);
     return agent;
   }
   return playing({

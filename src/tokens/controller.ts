@@ -45,7 +45,8 @@ export function stepOf<State>(controller: Controller<State>, state: State, token
 }
 
 /** A move that stands in the place of the output would be read as no move. */
-const isOutput = (output: object): boolean => typeof output === 'object' && !Array.isArray(output) && !('to' in output && !('move' in output));
+const isOutput = (output: object): boolean =>
+  typeof output === 'object' && !Array.isArray(output) && !('to' in output && !('move' in output));
 
 /** The agent that feeds boards to `controller` as tokens, and plays what it outputs at a board's last SEP. */
 export function controllerAgent<State>(controller: Controller<State>, named: Feed = 'decision'): MemoryAgent<State> {

@@ -7,7 +7,14 @@ import { makeBoard } from '../game/notation.js';
 import { checkInteger, InputError, messageOf, quote, show } from '../support/errors.js';
 import { type Random, randomStream } from '../support/random.js';
 import { type Bidder, bidderOf, callText, checkedBidder, playBoard } from './bidder.js';
-import { MACHINE_FORMAT, MAX_MACHINE_BITS, MAX_MACHINE_ENTRIES, type Machine, machineBidder, tooLarge } from './machine.js';
+import {
+  MACHINE_FORMAT,
+  MAX_MACHINE_BITS,
+  MAX_MACHINE_ENTRIES,
+  type Machine,
+  machineBidder,
+  tooLarge,
+} from './machine.js';
 
 /** The machine that plays as `agent` does on heaps of `bits` bits, which default to its own width. */
 export function exportMachine(agent: Agent, bits = agent.bits): Machine {
@@ -150,7 +157,10 @@ function checkTables<State>(bidder: Bidder<State>, machine: Machine): void {
     if (i % BOARDS_IN_A_GAME === 0) [state, number] = [bidder.start, tables.start];
     const board = anyBoard(2 ** machine.bits, random);
     const [played, read] = [playBoard(bidder, state, board), playBoard(tables, number, board)];
-    const move = played.move && { ...played.move, to: tableSize(played.move.to, board[played.move.heap], machine.bits) };
+    const move = played.move && {
+      ...played.move,
+      to: tableSize(played.move.to, board[played.move.heap], machine.bits),
+    };
     if (move?.heap !== read.move?.heap || move?.to !== read.move?.to) {
       throw new Error(
         `agent ${quote(bidder.name)} is not pure: on ${makeBoard(board)} it played ${show(played.move)}, where its earlier ` +

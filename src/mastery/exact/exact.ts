@@ -46,7 +46,6 @@ export async function exact(task: Task, open: readonly Mastery[], thrifty: boole
       shared.meter.renew();
       return explore(shared);
     });
-    shared?.mind.audit();
     if (found instanceof OverBudget) shared = undefined;
     return found;
   }

@@ -1,7 +1,8 @@
 // What an agent can know at a point of a game, as one number. Histories that give the same number are merged.
 import { type Agent, type FrameAgent, hasMemory, type MemoryAgent, type Reply } from '../../agent/agent.js';
 import { decideAll } from '../../agent/decide.js';
-import { checkUnchanged, type MemoryKey, memoryKey } from '../../agent/memory-key.js';
+import { isolated } from '../../agent/guard.js';
+import { type MemoryKey, memoryKey } from '../../agent/memory-key.js';
 import type { Move } from '../../game/board.js';
 import { isWinningMove } from '../../game/solution.js';
 import type { Meter } from '../budget.js';
@@ -31,12 +32,10 @@ export interface Mind {
   after(memory: number, from: number, board: number, toMove: boolean): number;
   /** For each arrival, the board of nim-sum 0 that the agent leaves, or WRONG. */
   answer(arrivals: readonly Arrival[]): Promise<number[]>;
-  /** Throws if the agent broke the terms on which its memories were merged. */
-  audit(): void;
 }
 
 export function mindOf(agent: Agent, boards: Boards, heaps: number, meter: Meter): Mind {
-  return hasMemory(agent) ? memoryMind(agent, boards, heaps, meter) : frameMind(agent, boards, heaps, meter);
+  return hasMemory(agent) ? memoryMind(isolated(agent), boards, heaps, meter) : frameMind(agent, boards, heaps, meter);
 }
 
 function outcome(boards: Boards, id: number, reply: Reply): number {
@@ -105,7 +104,6 @@ function frameMind(agent: FrameAgent, boards: Boards, heaps: number, meter: Mete
       });
       return places.map((place, i) => (place < 0 ? results[i] : answers.get(place) - SHIFT));
     },
-    audit() {},
   };
 }
 
@@ -154,8 +152,5 @@ function memoryMind(agent: MemoryAgent, boards: Boards, heaps: number, meter: Me
         const call = calls.find(memory, 2 * board + 1);
         return call >= 0 ? outcomes.get(call) : outcome(boards, board, observe(memory, board, true).move);
       }),
-    audit() {
-      for (const [key, id] of ids) checkUnchanged(agent.name, memories[id], key);
-    },
   };
 }

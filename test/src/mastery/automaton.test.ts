@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { isWinning } from '../../../src/game/solution.js';
 import { checkMastery, MASTERIES, mastery, scoreText } from '../../../src/mastery/index.js';
 import { bidderAgent } from '../../../src/tokens/bidder.js';
-import { machineOf } from '../../../src/tokens/machine.js';
+import { machineOf } from '../../../src/tokens/tabulate.js';
 import { anyRole, built } from './agents.js';
 import { agentOf, anyMachine, SOUND, tiringAt } from './machines.js';
 import { expectWitness } from './naive.js';

@@ -7,8 +7,7 @@ import { loadAgent } from '../../../agents/load.js';
 import { decide } from '../../../src/agent/decide.js';
 import { isWinning, isWinningMove } from '../../../src/game/solution.js';
 import { mastery } from '../../../src/mastery/index.js';
-import { machineOf } from '../../../src/tokens/machine.js';
-import { exportMachine } from '../../../src/tokens/tabulate.js';
+import { exportMachine, machineOf } from '../../../src/tokens/tabulate.js';
 import { ROOT, scratch } from '../../helpers.js';
 import { agentOf, anyMachine, SOUND, tiringAt } from './machines.js';
 

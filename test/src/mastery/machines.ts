@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { replayBidder } from '../../../agents/constructed/replay.js';
 import { randomStream } from '../../../src/support/random.js';
 import { bidderAgent } from '../../../src/tokens/bidder.js';
-import { MACHINE_FORMAT, machineBidder, machineOf, parseMachine } from '../../../src/tokens/machine.js';
+import { MACHINE_FORMAT, machineBidder, parseMachine } from '../../../src/tokens/machine.js';
+import { machineOf } from '../../../src/tokens/tabulate.js';
 
 export const agentOf = (machine, feed) => bidderAgent(machineBidder(parseMachine(machine, 'machine'), 'machine'), feed);
 

@@ -4,8 +4,8 @@ import { expect, it } from 'vitest';
 import { replayBidder } from '../../../agents/constructed/replay.js';
 import { isLegal } from '../../../src/game/board.js';
 import { playBoard } from '../../../src/tokens/bidder.js';
-import { machineBidder, machineOf, parseMachine } from '../../../src/tokens/machine.js';
-import { makeMachine } from '../../../src/tokens/tabulate.js';
+import { machineBidder, makeMachine, parseMachine } from '../../../src/tokens/machine.js';
+import { machineOf } from '../../../src/tokens/tabulate.js';
 import { anyBoard } from '../../helpers.js';
 import { anyMachine, SOUND } from '../mastery/machines.js';
 
