@@ -2,12 +2,14 @@ import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { type Agent, type Awaitable, type Feed, hasMemory } from '../../src/agent/agent.js';
+import { decide } from '../../src/agent/decide.js';
 import { type Caller, guard, isPending, isTrusted, PURE } from '../../src/agent/guard.js';
 import type { History } from '../../src/game/board.js';
+import { randomBoard } from '../../src/game/draw.js';
 import { makeGame } from '../../src/game/notation.js';
 import type { RulesSpec } from '../../src/game/rules.js';
 import { InputError, messageOf, quote } from '../../src/support/errors.js';
-import type { Seed } from '../../src/support/random.js';
+import { randomStream, type Seed } from '../../src/support/random.js';
 import { parseWith } from '../../src/support/schema.js';
 import { type Bidder, bidderAgent, bidderController, bidderOf, checkedBidder } from '../../src/tokens/bidder.js';
 import { type Controller, controllerAgent } from '../../src/tokens/controller.js';
@@ -58,8 +60,16 @@ export async function moduleSource(path: string, settings: Settings): Promise<So
     const all = bidder ? [...new Set([PURE, ...assumes])] : assumptions(hasMemory(bare) ? null : bare.frames, assumes);
     return guard(bare, { name, assumes: all }, blaming(`agent ${quote(name)}`, timeout));
   }
+  if (bidder && !isTrusted(bidder)) await spotCheck(agent());
   const about = `The JavaScript module ${basename(path)}.`;
   return { learned: false, about, agent, controller: controller && (() => controller) };
+}
+
+/** Asks about a few small boards, and then about the same ones again, whatever family is to come. */
+async function spotCheck(agent: Agent): Promise<void> {
+  const random = randomStream(0, 'spot-check');
+  for (let i = 0; i < 100; i++) await decide(agent, [randomBoard(1 + (i % 5), Math.min(agent.bits ?? 3, 3), random)]);
+  await agent.recheck?.();
 }
 
 /** `value`, unless it is a promise that is still pending after `timeout` seconds. */

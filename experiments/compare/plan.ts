@@ -16,7 +16,7 @@ import { type Compared, checkFolder, familyKey } from './folder.js';
 import type { Entrant, Scoring } from './score.js';
 import type { LearnerJob } from './worker.js';
 
-export interface CompareSettings extends LoadOptions {
+export interface CompareSettings extends Omit<LoadOptions, 'rules'> {
   /** The folder for the report, the figures, the data and the trained models. */
   readonly out: string;
   /** Agent arguments, or agents, which the caller closes. Default: the constructed agents and two fresh learners. */

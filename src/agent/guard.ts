@@ -46,7 +46,8 @@ export function guard(agent: Agent, stated: Pick<Partial<Agent>, 'name' | 'assum
   }
   const { name = 'unnamed', rules, bits, heaps, maxHeaps, maxStones, feed, assumes } = agent;
   const traits = { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, ...stated };
-  const [label, call] = [`agent ${quote(traits.name)}`, caller ?? ((job) => job())];
+  const label = `agent ${quote(traits.name)}`;
+  const call: Caller = caller ?? ((job) => job());
   const calls = hasMemory(agent) ? guardMemory(agent, label, call) : guardFrames(agent, label, call);
   const made: Agent = Object.freeze({
     ...traits,

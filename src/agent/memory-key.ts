@@ -42,7 +42,7 @@ export function plainCopy<T>(value: T, subject: () => string, depth = 0): T {
   const isPrimitive = !isObject(value) && typeof value !== 'function' && typeof value !== 'symbol';
   if (isPrimitive) return value;
   const flaw = depth > MAX_DEPTH ? `a cycle, or more than ${MAX_DEPTH} levels` : flawOf(value);
-  if (flaw) throw new InputError(`${subject()} holds ${flaw}; it must be plain data (JSON values and typed arrays)`);
+  if (flaw) throw new InputError(`${subject()} is not plain data (JSON values and typed arrays): it holds ${flaw}`);
   return copyWith(value, (part) => plainCopy(part, subject, depth + 1));
 }
 

@@ -71,7 +71,7 @@ export function checkedBidder<State>(given: Bidder<State>, name = given?.name ??
       if (Number.isInteger(to) && typeof score === 'number' && !Number.isNaN(score))
         return { to: to + 0, score: score + 0 };
       throw new InputError(
-        `${callText({ name }, 'bid', state, row)} returned ${show(made)}. A bid is {to, score}, a whole number and a number, or null.`,
+        `${callText({ name }, 'bid', state, row)} returned ${show(made)}. A bid is null or {to, score}, and ${Number.isInteger(to) ? 'its score is not a number' : 'to is a whole number'}.`,
       );
     },
   });

@@ -47,7 +47,7 @@ test('a bidder plays the same by boards as by tokens', () => {
 
 test('a changed copy of an agent does not pass for its bidder', () => {
   const agent = bidderAgent(restless);
-  expect(bidderOf(agent)).toBe(restless);
+  expect(bidderOf(agent).step(3, 5)).toBe(restless.step(3, 5));
   expect(bidderOf({ ...agent, observe: () => null })).toBeUndefined();
 });
 

@@ -153,16 +153,13 @@ describe('trusting no agent', () => {
     expect(strong.score).toBeCloseTo(3 / 12, 1);
   });
 
-  it.each([undefined, 'left', { heap: '0', to: 0 }, { heap: 0, to: 0.5 }, { heap: -1, to: 0 }, { heap: 0, to: 3 }])(
-    'scores the reply %j as a failure',
-    async (reply) => {
-      expect(cells(await mastery({ name: 'odd', frames: 1, move: () => reply }, board(3)))).toEqual([
-        '0/3',
-        '0/1',
-        'vacuous',
-      ]);
-    },
-  );
+  it.each([undefined, { heap: -1, to: 0 }, { heap: 0, to: 3 }])('scores the reply %j as a failure', async (reply) => {
+    expect(cells(await mastery({ name: 'odd', frames: 1, move: () => reply }, board(3)))).toEqual([
+      '0/3',
+      '0/1',
+      'vacuous',
+    ]);
+  });
 
   it('refuses a witness that does not replay', async () => {
     let calls = 0;

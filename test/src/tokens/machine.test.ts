@@ -20,7 +20,7 @@ it('reads and writes the file of version 1', () => {
 it('plays every run of boards as the bidder that it was made from', () => {
   const odd = {
     ...SOUND.plain,
-    bid: (sum, row) => ({ to: 3 * sum - row - 0.5 * (sum & row), score: row / (sum - 1.5) }),
+    bid: (sum, row) => ({ to: 3 * sum - row - (sum & row), score: row / (sum - 1.5) }),
   };
   const bidders = fc.oneof(
     fc.constantFrom(odd, ...Object.values(SOUND)),
