@@ -1,7 +1,7 @@
 import type { Reply } from '../../src/agent/agent.js';
 import { grouped, InputError, messageOf, quote } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
-import { startChild } from './child.js';
+import { type Program, startChild } from './child.js';
 import { Lines, parseLine } from './lines.js';
 import { asReply, type Greeting, greetingSchema } from './protocol.js';
 
@@ -31,7 +31,7 @@ const LOG_CURE =
 const FLUSH_CURE =
   'Flush standard output after every line (in Python, print(…, flush=True)), or raise --timeout if it is only slow.';
 
-export async function openChannel(command: string, label: string, timeout: number): Promise<Channel> {
+export async function openChannel(command: string | Program, label: string, timeout: number): Promise<Channel> {
   const child = startChild(command);
   const lines = new Lines();
   const waiters: Waiter[] = [];

@@ -11,11 +11,27 @@ export interface Child {
   stop(graceMs: number): Promise<void>;
 }
 
+/** A program with its arguments, which no shell reads. `env` is added to this process's environment. */
+export interface Program {
+  readonly words: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+}
+
 const STDERR_KEPT = 2000;
 
-export function startChild(command: string): Child {
+export function startChild(command: string | Program): Child {
   // A process group of its own lets one signal reach whatever the command starts.
-  const child = spawn(command, { shell: true, detached: true, windowsHide: true });
+  const options = { detached: true, windowsHide: true };
+  const child =
+    typeof command === 'string'
+      ? spawn(command, { ...options, shell: true })
+      : // Started by sh, a program that is missing is reported as it is for a command.
+        spawn('sh', ['-c', 'exec "$@"', 'sh', ...command.words], {
+          ...options,
+          cwd: command.cwd,
+          env: { ...process.env, ...command.env },
+        });
   // The guard waits on a pipe from this process, which closes however this process ends. A signal handler would miss
   // SIGKILL, and would make Ctrl-C wait for a busy evaluator.
   const guard = spawn('sh', ['-c', 'read line; kill -s KILL -- "-$0"', String(child.pid)], {

@@ -6,6 +6,7 @@ import { recheck, setDirect } from '../../src/agent/recheck.js';
 import type { History } from '../../src/game/board.js';
 import { InputError, quote } from '../../src/support/errors.js';
 import { clip, openChannel } from './channel.js';
+import type { Program } from './child.js';
 import { assumptions } from './protocol.js';
 
 /** Answers that are remembered at once, at about 150 bytes each. */
@@ -23,10 +24,11 @@ function keyOf(request: string): string {
 }
 
 /** Starts `command`, and waits for its greeting. `timeout` is the longest silence, in seconds. */
-export async function execAgent(command: string, timeout: number): Promise<FrameAgent> {
+export async function execAgent(given: string | Program, timeout: number): Promise<FrameAgent> {
+  const command = typeof given === 'string' ? given : given.words.join(' ');
   if (command.trim() === '') throw new InputError('exec: needs a command, as in "exec:python3 agent.py"');
   const label = `agent ${quote(`exec:${command}`, 200)}`;
-  const channel = await openChannel(command, label, timeout);
+  const channel = await openChannel(given, label, timeout);
   const { protocol: _, name = `exec:${command}`, ...traits } = channel.greeting;
   const sample = recheck<string>(label);
   const cache = new Map<string, { reply: Reply }>();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder, readJson } from '../../src/io/files.js';
+import { withLock } from '../../src/io/lock.js';
 import { checkOptions, InputError, parseChoice } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { checkFormat } from '../../src/support/schema.js';
@@ -48,11 +49,14 @@ export async function reproduce(options: ReproduceOptions): Promise<Reproduction
   if (soFar && names.join() !== 'restoration') throw new InputError('--so-far goes with the name restoration alone');
   if (!force) for (const name of names) checkFolder(join(out, name), scale);
   makeFolder(out);
+  for (const name of names) if (existsSync(join(out, name))) makeFolder(join(out, name));
   const results = [];
   for (const name of names) {
     const job = { scale, folder: join(out, name), force, soFar, onProgress };
     const { run } = await RUNNERS[name]();
-    results.push(await writeFindings(name, job, await run(job)));
+    const work = async () => writeFindings(name, job, await run(job));
+    // A look at runs that are still training must not wait for the process that trains them.
+    results.push(await (soFar ? work() : withLock(job.folder, { doing: 'reproducing', onProgress }, work)));
   }
   return results;
 }

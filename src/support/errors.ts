@@ -65,3 +65,6 @@ function spell(value: unknown, depth: number): string {
     .map(([name, part]) => (isList ? '' : `${name.replace(/\p{Cc}/gu, ' ')}: `) + spell(part, depth - 1));
   return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
 }
+
+/** `1 run`, `1,000 runs` */
+export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
