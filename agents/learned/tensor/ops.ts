@@ -84,6 +84,11 @@ export interface Ops {
   layerNorm(x: Matrix, gain: Vector, bias: Vector, activation?: 'relu'): Matrix;
   /** Each row is four blocks of equal width. The softmax is across the blocks, for each column of a block. */
   softmaxMaps(logits: Matrix): Matrix;
+  /**
+   * [rows, 2^B]: each row's score, plus the log-probability of each number whose B bits are drawn independently.
+   * `scores` is [rows, 1]. `logits` is [B * rows, 1], with bit b of row i at `b * rows + i`.
+   */
+  spellBits(scores: Matrix, logits: Matrix): Matrix;
   scan(scan: Scan): Matrix;
   /**
    * `-Σ targets · logSoftmax(logits)`, with the softmax along each row, divided by the number of rows.

@@ -20,6 +20,7 @@ export function plainOps(stock: Tf): Ops {
         return activate(tf.add(tf.mul(tf.mul(centred, scale), gain), bias), activation);
       }),
     softmaxMaps: (logits) => softmaxMaps(tf, logits),
+    spellBits: (scores, logits) => tf.tidy(() => spellBits(tf, scores, logits)),
     scan: (request) => stepwiseScan({ tf, lookup: (table, ids) => lookup(tf, table, ids) }, request),
     crossEntropy: (logits, targets) =>
       tf.tidy(() =>
@@ -57,6 +58,14 @@ export function softmaxMaps(tf: Tf, logits: Matrix): Matrix {
     const mapsLast = tf.transpose(tf.reshape(logits, [logits.shape[0], 4, -1]), [0, 2, 1]);
     return tf.reshape(tf.transpose(tf.softmax(mapsLast), [0, 2, 1]), logits.shape) as Matrix;
   });
+}
+
+function spellBits(tf: Tf, scores: Matrix, logits: Matrix): Matrix {
+  const byRow = tf.transpose(tf.reshape(logits, [-1, scores.size])) as Matrix;
+  const bits = byRow.shape[1];
+  const digits = new Float32Array(bits << bits).map((_, i) => ((i % 2 ** bits) >> (i >> bits)) & 1);
+  const allZero = tf.sub(scores, tf.sum(softplus(tf, byRow), 1, true));
+  return tf.add(allZero, tf.matMul(byRow, tf.tensor2d(digits, [bits, 2 ** bits])));
 }
 
 /** `log(1 + e^x)`, which stays finite for large x. */

@@ -5,7 +5,7 @@ import { checkShape, type Runtime } from './runtime.js';
 
 export function fusedLayers(
   runtime: Runtime,
-): Pick<Ops, 'dense' | 'lookup' | 'pairRelu' | 'layerNorm' | 'softmaxMaps'> {
+): Pick<Ops, 'dense' | 'lookup' | 'pairRelu' | 'layerNorm' | 'softmaxMaps' | 'spellBits'> {
   const { tf, call, empty, zeros, indices, define } = runtime;
 
   /** A tensor that `kernel` fills, given as its first argument. */
@@ -72,6 +72,17 @@ export function fusedLayers(
     backward: (dy, y) => ({ logits: () => filled(empty(y.shape), 'softmaxMapsGradient', dy, y, ...y.shape) }),
   });
 
+  const spellBits = define('SpellBits', {
+    inputs: ['scores', 'logits'],
+    forward: ({ scores, logits }, bits: number) =>
+      filled(empty([scores.size, 2 ** bits]), 'spellBits', scores, logits, scores.size, bits),
+    backward(dy, _, { scores, logits }, bits) {
+      const dLogits = empty(logits.shape);
+      const dScores = filled(empty(scores.shape), 'spellBitsGradient', dLogits, dy, logits, scores.size, bits);
+      return { scores: () => dScores, logits: () => dLogits };
+    },
+  });
+
   const run = (op: () => Tensor) => tf.tidy(op) as Matrix;
   return {
     dense(x, w, bias, activation) {
@@ -92,6 +103,13 @@ export function fusedLayers(
     softmaxMaps(logits) {
       checkShape('the logits of the maps', logits, logits.shape[0], 4 * Math.ceil(logits.shape[1] / 4));
       return run(() => softmaxMaps({ logits }));
+    },
+    spellBits(scores, logits) {
+      const bits = Math.round(logits.size / scores.size);
+      if (!(bits <= 16)) throw new RangeError(`cannot list every number of ${bits} bits`);
+      checkShape('the scores', scores, scores.size, 1);
+      checkShape('the logits of the bits', logits, bits * scores.size, 1);
+      return run(() => spellBits({ scores, logits }, bits));
     },
     layerNorm(x, gain, bias, activation) {
       checkShape('the input of a layer norm', x, x.shape[0], x.shape[1]);

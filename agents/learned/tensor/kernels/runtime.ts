@@ -24,6 +24,8 @@ type KernelName =
   | 'scanGradient'
   | 'softmaxMaps'
   | 'softmaxMapsGradient'
+  | 'spellBits'
+  | 'spellBitsGradient'
   | 'sumOfSquares';
 
 /** A tfjs op whose gradients are computed on demand, so an input that needs none costs nothing. */

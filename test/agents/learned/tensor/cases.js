@@ -66,6 +66,14 @@ export function mapsCase({ seed, rows, units, bound = 2 }) {
   return { inputs: { logits }, run: (ops, { logits }) => ops.softmaxMaps(logits) };
 }
 
+export function bitsCase({ seed, rows, bits, bound = 2 }) {
+  const draw = drawing(seed);
+  return {
+    inputs: { scores: draw.values([rows, 1]), logits: draw.values([bits * rows, 1], bound) },
+    run: (ops, { scores, logits }) => ops.spellBits(scores, logits),
+  };
+}
+
 export function lossCase({ seed, loss, rows, columns, bound = 2 }) {
   const draw = drawing(seed);
   const targets = draw.sparse([rows, columns], 0.5).values.map(Math.abs);
@@ -105,6 +113,7 @@ export const SMALL_CASES = {
     ),
   ),
   softmaxMaps: mapsCase(small),
+  spellBits: bitsCase({ ...small, bits: 3 }),
 };
 
 export function forward(ops, { inputs, run }) {

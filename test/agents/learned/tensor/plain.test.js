@@ -62,6 +62,11 @@ describe.each(['plain', 'wasm'])('worked examples on %s', async (backend) => {
     gives(scan, [-1, 1, -1, 1, 1, -1, -1, 0]);
   });
 
+  test('spellBits gives the log-probability of each number, plus the score', () => {
+    const expected = [3 / 8, 3 / 8, 1 / 8, 1 / 8].map((chance) => 2 + Math.log(chance));
+    gives(() => ops.spellBits(matrix([2]), matrix([0], [-Math.log(3)])), expected);
+  });
+
   test('a scan adds noise after a step, and does neither on HOLD', () => {
     const scan = (ids, keep) => () => {
       const noise = new Float32Array(ids.length).fill(0.5);

@@ -1,5 +1,5 @@
 // The layers without recurrence. A gradient that is summed into is cleared by the caller.
-import { exp, ONE } from './curves';
+import { exp, log1p, ONE, sigmoid } from './curves';
 import { allocate, release } from './host';
 import { add, addRow, addTo, copyRow, get, mul, put, relu, sub, throughRelu, total, within, zero } from './lanes';
 import { addTransposedProduct, multiply } from './matmul';
@@ -170,4 +170,51 @@ export function softmaxMapsGradient(dx: usize, dy: usize, y: usize, rows: usize,
       for (let at = row + j; at < row + 4 * u; at += u) put(dx + at, mul(get(y + at), sub(get(dy + at), mean)), u - j);
     }
   }
+}
+
+/** Each bit doubles the numbers that are listed: a copy of them has that bit set. */
+export function spellBits(y: usize, scores: usize, logits: usize, rows: usize, bits: usize): void {
+  for (let i: usize = 0; i < rows; i++) {
+    const row = y + (i << (bits + 2));
+    let allZero = f64(load<f32>(scores + (i << 2)));
+    for (let b: usize = 0; b < bits; b++) {
+      const logit = load<f32>(logits + ((b * rows + i) << 2));
+      allZero -= f64(max<f32>(logit, 0)) + log1p(f32x4.extract_lane(exp(f32x4.splat(-abs(logit))), 0));
+    }
+    store<f32>(row, f32(allZero));
+    for (let b: usize = 0, half: usize = 4; b < bits; b++, half <<= 1) {
+      const logit = v128.load32_splat(logits + ((b * rows + i) << 2));
+      for (let j: usize = 0; j < half; j += 16) put(row + half + j, add(get(row + j), logit), half - j);
+    }
+  }
+}
+
+/** The reverse: each bit, from the highest, folds the numbers that have it onto those that do not. */
+export function spellBitsGradient(
+  dScores: usize,
+  dLogits: usize,
+  dy: usize,
+  logits: usize,
+  rows: usize,
+  bits: usize,
+): void {
+  const width = usize(4) << bits;
+  const folded = allocate(width);
+  for (let i: usize = 0; i < rows; i++) {
+    copyRow(folded, dy + i * width, width);
+    for (let b = bits, half = width >> 1; b > 0; b--, half >>= 1) {
+      let set = zero();
+      for (let j: usize = 0; j < half; j += 16) set = add(set, within(get(folded + half + j), half - j));
+      store<f32>(dLogits + (((b - 1) * rows + i) << 2), total(set));
+      addRow(folded, folded + half, half);
+    }
+    store<f32>(dScores + (i << 2), load<f32>(folded));
+  }
+  for (let b: usize = 0; b < bits; b++) {
+    for (let j: usize = 0; j < rows << 2; j += 16) {
+      const at = ((b * rows) << 2) + j;
+      put(dLogits + at, sub(get(dLogits + at), mul(get(dScores + j), sigmoid(get(logits + at)))), (rows << 2) - j);
+    }
+  }
+  release(folded);
 }

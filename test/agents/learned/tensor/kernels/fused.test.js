@@ -46,6 +46,11 @@ describe('each kernel matches its plain version in values and gradients', () => 
     matchesPlain(cases.mapsCase, { rows: anySize(33), units: anySize(12, 35), bound: fc.constantFrom(0, 2, 30, 1000) });
   });
 
+  test('spellBits', () => {
+    const bits = fc.integer({ min: 1, max: 8 });
+    matchesPlain(cases.bitsCase, { rows: anySize(33), bits, bound: fc.constantFrom(0, 2, 30, 1000) });
+  });
+
   test.each(['crossEntropy', 'binaryCrossEntropy'])('%s', (loss) => {
     const bound = fc.constantFrom(0, 2, 30, 1000);
     matchesPlain(cases.lossCase, { loss: fc.constant(loss), rows: anySize(33), columns: anySize(31, 320), bound });
