@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { VERSION, writeStored } from '../../src/io/files.js';
+import { writeStored } from '../../src/io/files.js';
+import { provenance, provenanceText } from '../../src/io/provenance.js';
 import { type Content, type Html, html, trusted } from './html.js';
 
 export interface Page {
@@ -25,7 +26,7 @@ pre{white-space:pre-wrap;background:#f5f5f5;padding:.75rem}
 dt{font-weight:600}
 dd{margin:0 0 .6rem}
 small,figcaption,caption,footer,.files{color:#505050;font-size:.875rem}
-footer{margin-top:3rem}
+footer{margin-top:3rem;overflow-wrap:anywhere}
 .files{margin:.25rem 0 1.5rem}
 .files a{padding:.3rem 0}
 .table+.files{margin-top:-.5rem}
@@ -34,7 +35,7 @@ img{max-width:100%;height:auto}
 :focus-visible{outline:2px solid #0072b2;outline-offset:2px}
 .table{overflow-x:auto;margin:1rem 0}
 table{border-collapse:collapse;font-size:.925rem;font-variant-numeric:tabular-nums}
-caption{text-align:left;padding-bottom:.5rem}
+caption{text-align:left;padding-bottom:.5rem;max-width:calc(100vw - 2rem)}
 th,td{padding:.45rem .9rem .45rem 0;text-align:left;vertical-align:top;border-bottom:1px solid #ddd}
 thead th{border-bottom:2px solid #555;vertical-align:bottom}
 @media screen and (max-width:600px){
@@ -52,6 +53,18 @@ thead th{border-bottom:2px solid #555;vertical-align:bottom}
   h2,h3,caption{break-after:avoid}
   .table{overflow:visible}
 }`;
+
+/** For pages with fields and buttons. */
+export const FORM_STYLE = `
+form,.controls{display:flex;flex-wrap:wrap;gap:.5rem;align-items:end;margin:.75rem 0}
+label{display:flex;flex-direction:column;font-size:.875rem;color:#505050}
+label.wide{flex:1 1 14rem}
+input,select,button{font:1rem system-ui,sans-serif;min-height:2.5rem;color:#1c1c1c}
+input:not([type=range]),select,button{padding:0 .6rem}
+[aria-invalid=true]{border:2px solid #a33000}
+[role=alert]{color:#a33000;font-weight:600;overflow-wrap:anywhere}
+button[aria-disabled=true]{color:#767676}
+[hidden]{display:none!important}`;
 
 /** One file that needs nothing else. Its policy forbids every request, and every script but its own. */
 export function makePage({ title, body, style = '', script }: Page): string {
@@ -72,7 +85,7 @@ export function makePage({ title, body, style = '', script }: Page): string {
 <h1>${title}</h1>
 ${body}
 </main>
-<footer>Written by nimgym ${VERSION}.</footer>
+<footer>Written by ${provenanceText(provenance())}.</footer>
 ${script && html`<script>${trusted(script)}</script>`}
 </body>
 </html>

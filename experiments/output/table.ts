@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
-import { VERSION, writeStored } from '../../src/io/files.js';
+import { writeStored } from '../../src/io/files.js';
+import { provenance, provenanceText } from '../../src/io/provenance.js';
 import { type Content, fileLinks, type Html, html } from './html.js';
 import { tabular } from './latex/tabular.js';
 
@@ -46,7 +47,7 @@ export function makeMarkdown({ caption, head, rows }: Table): string {
 /** A table that fits the page of an article, under the label `tab:LABEL`. The label is never a user's text. */
 export function makeLatex({ caption, head, rows, name = 'nimgym' }: Table, label = name): string {
   const grid = [head, ...rows].map((cells) => cells.map(cellText));
-  const needs = `% Written by nimgym ${VERSION}. Needs \\usepackage{booktabs,longtable,tabularx}.`;
+  const needs = `% Written by ${cellText(provenanceText(provenance()))}.\n% Needs \\usepackage{booktabs,longtable,tabularx}.`;
   return `${needs}\n${tabular(cellText(caption), label, grid)}`;
 }
 

@@ -1,7 +1,7 @@
 import { replayController } from '../../agents/constructed/replay.js';
 import { replayNet } from '../../agents/constructed/replay-net.js';
 import { FEEDS, type Feed } from '../../src/agent/agent.js';
-import { makeBoard, parseGame } from '../../src/game/notation.js';
+import { makeBoard, makeGame, makeMove, parseGame } from '../../src/game/notation.js';
 import { gameTokens, isFed, parseTokens } from '../../src/tokens/protocol.js';
 import { trace } from '../../src/tokens/trace.js';
 import { traceTable } from '../../src/tokens/trace-table.js';
@@ -22,11 +22,14 @@ function reportsUnder(feed: Feed) {
 
 function feedTable(feed: Feed): Table {
   return {
-    caption: `The game ${published.game.replaceAll(' ', ' → ')} under the ${feed} feed`,
+    caption: `The game ${makeGame(parseGame(published.game))} under the ${feed} feed`,
     head: ['Board fed', 'Summary (ours)', 'Difference (ours)', 'Summary (paper)', 'Difference (paper)'],
     rows: reportsUnder(feed).map(({ board, summary, diff }, i) => [board, summary, diff, ...published.feeds[feed][i]]),
   };
 }
+
+/** The paper writes the move `heap 0 to 2` as `0→2`. */
+const inOurNotation = (text: string) => text.replace(/(\d+)→(\d+)/, (_, heap, to) => makeMove({ heap, to }));
 
 export function run(): Findings {
   const tokens = parseTokens(published.tokens);
@@ -42,7 +45,9 @@ export function run(): Findings {
   return {
     title: 'The replay controller, token by token',
     setup: [
-      'The replay controller reads a board twice. The scan XORs the heaps into acc, and SEP stores the result. The replay then looks for the first heap that cancels it, and the second SEP outputs the move. Heaps are counted from 0.',
+      'In NIM two players take turns to remove stones from one heap, and whoever cannot move loses. A move wins if it makes the nim-sum, the XOR of the heap sizes, 0. A board has N heaps of B bits each. Heaps are counted from 0, so the move “heap 1 to 3” leaves three stones in the second heap.',
+      'A controller never sees a whole board. It is given one token at a time: RESET at the start of a game, a number for each heap, and SEP after the last heap. All that it remembers is in a few registers. At a SEP it may output a move, a summary (the nim-sum of the board) or a diff (the XOR of the last two summaries).',
+      'The replay controller reads a board twice. The scan XORs the heaps into acc, and SEP stores the result. The replay then looks for the first heap that cancels it, and the second SEP outputs the move.',
     ],
     interactive: stepThrough(),
     tables: {
@@ -87,11 +92,11 @@ export function run(): Findings {
     checks: [
       exactly(
         `Register values that differ from the ${registers.length * entries.length} published`,
-        registers.reduce((sum, [name, cells]) => sum + differing(column(name), cells.split(' ')), 0),
+        registers.reduce((sum, [name, cells]) => sum + differing(column(name), cells.split(' ').map(inOurNotation)), 0),
         0,
       ),
       ...Object.entries(published.outputs).map(([at, text]) =>
-        sameText(`Output at token ${at}`, column('output')[Number(at) - 1], text),
+        sameText(`Output at token ${at}`, column('output')[Number(at) - 1], inOurNotation(text)),
       ),
       exactly('State bits', stateBits ?? undefined, published.stateBits),
       ...FEEDS.map((feed) =>

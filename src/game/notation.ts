@@ -60,10 +60,20 @@ export function parseGame(text: string): History {
   for (let i = 1; i < history.length; i++) {
     if (moveBetween(history[i - 1], history[i]) === null) {
       const step = `${makeBoard(history[i - 1])} → ${makeBoard(history[i])}`;
-      throw new InputError(`move ${i} of the game, ${step}, is not legal: a move lowers exactly one heap`);
+      throw new InputError(`move ${i} of the game, ${step}, is not legal: ${whyNoMove(history[i - 1], history[i])}`);
     }
   }
   return history;
+}
+
+function whyNoMove(before: Board, after: Board): string {
+  if (before.length !== after.length) {
+    return `the heap count goes from ${before.length} to ${after.length}, but an emptied heap stays in its place as 0`;
+  }
+  const [heap, other] = [...before.keys()].filter((i) => before[i] !== after[i]);
+  if (heap === undefined) return 'no heap changes, and a move takes at least one stone';
+  if (other !== undefined) return `heaps ${heap} and ${other} both change, and a move lowers one heap only`;
+  return `heap ${heap} grows from ${before[heap]} to ${after[heap]}, and a move only takes stones`;
 }
 
 function splitGame(text: string): string[] {
@@ -71,7 +81,9 @@ function splitGame(text: string): string[] {
   const marked = unwrapped.replace(/([)\]]) ?[,;]? ?(?=[([])/g, '$1|');
   if (/->|→|\||\n/.test(marked)) return marked.split(/(?:->|→|\||\n)+/).filter((part) => part.trim() !== '');
   if (/^[([]/.test(marked)) return [marked];
-  if (/,/.test(marked)) return marked.replace(/ ?, ?/g, ',').split(/ ?; ?| /);
+  // In "3,4,6, 2,4,6" the one comma with a space after it stands between two boards.
+  const spaced = marked.replace(/(?<=,[^\s,]+), (?=[^\s,]+,\S)/g, ' ');
+  if (/,/.test(marked)) return spaced.replace(/ ?, ?/g, ',').split(/ ?; ?| /);
   const tight = marked.replace(/ ?; ?/g, ';');
   if (!tight.includes(' ')) return [tight];
   // "3 4 6" may be one board or three, and "3;4 2;4" and "3 4;2 4" use the same two marks the other way round.
@@ -96,7 +108,7 @@ export function makeGame(history: History, limit?: number): string {
   return history.map((board) => makeBoard(board, limit)).join(' → ');
 }
 
-/** `0→2`: heap 0 is set to size 2. */
-export function makeMove(move: Move | null): string {
-  return move === null ? 'none' : `${move.heap}→${move.to}`;
+/** `heap 0 to 2`, or `heap 0 from 3 to 2` given the board. Heaps are counted from 0. */
+export function makeMove(move: Move | null, board?: Board): string {
+  return move === null ? 'none' : `heap ${move.heap}${board ? ` from ${board[move.heap]}` : ''} to ${move.to}`;
 }

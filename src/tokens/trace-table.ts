@@ -32,5 +32,5 @@ function makeRegister(value: unknown): string {
   if (Array.isArray(value)) return `(${value.map(makeRegister).join(',')})`;
   if (typeof value !== 'object') return String(value);
   if (!('heap' in value && 'to' in value)) return JSON.stringify(value);
-  return makeMove(value as Move) + ('score' in value ? ` at ${makeRegister(value.score)}` : '');
+  return makeMove(value as Move) + ('score' in value ? `, score ${makeRegister(value.score)}` : '');
 }

@@ -38,7 +38,7 @@ test("the paper's 17 tokens, register for register, from tokens and from the gam
 test('the table gives the state size and the feed', async () => {
   const { stdout } = await nimgym(['trace', 'replay', '--bits', '3', '--game', '3,4,6']);
   expect(stdout).toMatch(/feed decision, N = 3, B = 3; state size 25 bits/);
-  expect(stdout).toMatch(/9 +SEP +scan .* move 0→2$/);
+  expect(stdout).toMatch(/9 +SEP +scan .* move heap 0 to 2$/);
 });
 
 test.each([

@@ -2,23 +2,37 @@
 import { CONSTRUCTED } from '../../../agents/constructed/catalogue.js';
 import type { Feed } from '../../../src/agent/agent.js';
 import { makeGame, parseGame } from '../../../src/game/notation.js';
-import { grouped, InputError, messageOf } from '../../../src/support/errors.js';
+import { grouped, InputError } from '../../../src/support/errors.js';
 import { gameTokens } from '../../../src/tokens/protocol.js';
 import { shapeOfTokens, trace } from '../../../src/tokens/trace.js';
 import { traceTable } from '../../../src/tokens/trace-table.js';
+import { attempt, byId, element } from '../../output/dom.js';
 
 const MAX_TOKENS = 2000;
 
-const byId = <T extends HTMLElement = HTMLInputElement>(id: string) => document.getElementById(id) as T;
-const [game, choice, feed, position, stepper] = ['game', 'controller', 'feed', 'position', 'stepper'].map(
-  byId<HTMLInputElement>,
-);
+const REGISTERS: Readonly<Record<string, string>> = {
+  mode: 'Whether this is the first reading of the board (scan) or the second (replay).',
+  acc: 'The XOR of the heaps scanned so far. After the last heap it is the nim-sum.',
+  prev: 'The nim-sum of the last board that was scanned to its end.',
+  valid: 'Whether there has been such a board.',
+  sig: 'The nim-sum that the replay is to cancel.',
+  idx: 'The number of the next heap, counted from 0.',
+  candidate: 'The first move found that cancels the nim-sum.',
+  fallback: 'One stone off the first heap that has any, to be played if nothing cancels.',
+  board: 'Every heap size read.',
+  state: 'What the scan has gathered: the nim-sum, or the parity of each column of bits, lowest first.',
+  best: 'The leading bid so far, and its score. The first bid with the highest score is played.',
+};
 
-function element(tag: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
+const [game, choice, feed, position, stepper, strip] = [
+  'game',
+  'controller',
+  'feed',
+  'position',
+  'stepper',
+  'tokens',
+].map(byId<HTMLInputElement>);
+const fields = [game, choice, feed];
 
 /** Each row is the token's number, the token, the registers and the output. */
 let table: ReturnType<typeof traceTable> = { head: [], rows: [] };
@@ -28,32 +42,31 @@ function traceGame(): void {
   if (game.value.trim() === '') throw new InputError('type a game, such as 3,4,6 2,4,6');
   const history = parseGame(game.value);
   const shape = shapeOfTokens(gameTokens(history, 'single', 'post-move'), { name: choice.value });
-  const controller = CONSTRUCTED[choice.value].controller?.(shape);
-  if (!controller) throw new InputError('choose a controller');
+  const controller = CONSTRUCTED[choice.value]?.controller?.(shape);
+  if (!controller || !feed.value) throw new InputError('choose a controller and a feed');
   const tokens = gameTokens(history, controller.protocol, feed.value as Feed);
   if (tokens.length > MAX_TOKENS) {
     throw new InputError(`it has ${grouped(tokens.length)} tokens, and this page shows up to ${grouped(MAX_TOKENS)}`);
   }
   const { entries, stateBits } = trace(controller, tokens, shape.bits);
   table = traceTable(entries);
-  byId('setting').textContent = `${makeGame(history)}: N = ${shape.heaps}, B = ${shape.bits}, ${stateBits} state bits.`;
+  const size = stateBits === null ? '' : `, for which its registers take ${stateBits} bits`;
+  byId('setting').replaceChildren(
+    element('strong', {}, choice.value),
+    `. ${CONSTRUCTED[choice.value].about} The game ${makeGame(history)} has N = ${shape.heaps} and B = ${shape.bits}${size}.`,
+  );
 }
 
 function load(): void {
-  let fault = '';
-  try {
-    traceGame();
-  } catch (error) {
-    fault = `Cannot run this game: ${messageOf(error)}.`;
-  }
-  byId('fault').textContent = fault;
-  game.setAttribute('aria-invalid', String(fault !== ''));
   // The trace of an earlier game would be taken for this one's.
-  stepper.hidden = fault !== '';
-  if (fault) return;
+  stepper.hidden = !attempt(game, byId('fault'), 'Cannot run this game', traceGame);
+  if (stepper.hidden) return;
   position.max = String(table.rows.length);
-  const items = table.rows.map(([, token], i) => Object.assign(element('li', token), { onclick: () => show(i) }));
-  byId('tokens').replaceChildren(...items);
+  strip.replaceChildren(...table.rows.map(([, token], i) => element('li', { onclick: () => show(i) }, token)));
+  const names = table.head.slice(2, -1);
+  byId('meanings').replaceChildren(
+    ...names.flatMap((name) => [element('dt', {}, name), element('dd', {}, REGISTERS[name])]),
+  );
   show(0);
 }
 
@@ -62,41 +75,52 @@ function show(wanted: number): void {
   at = Math.max(0, Math.min(rows.length - 1, wanted));
   const [before, after] = [rows[at - 1], rows[at]];
   const outputOf = (row: string[]) => row[row.length - 1];
+  const token = strip.children[at] as HTMLElement;
   position.value = String(at + 1);
-  byId('tokens').querySelector('[aria-current]')?.removeAttribute('aria-current');
-  byId('tokens').children[at].setAttribute('aria-current', 'step');
+  strip.querySelector('[aria-current]')?.removeAttribute('aria-current');
+  token.setAttribute('aria-current', 'step');
+  strip.scrollLeft = token.offsetLeft - (strip.clientWidth - token.offsetWidth) / 2;
   byId('now').textContent = `Token ${at + 1} of ${rows.length}: ${after[1]}. Output: ${outputOf(after) || 'none'}.`;
   const registers = head.slice(2, -1).map((name, i) => {
     const [was, is] = [before?.[i + 2] ?? '', after[i + 2]];
-    const row = element(
-      'tr',
-      Object.assign(element('th', name), { scope: 'row' }),
-      element('td', was),
-      element('td', is),
-    );
-    row.classList.toggle('changed', at > 0 && was !== is);
-    return row;
+    const cells = [element('th', { scope: 'row' }, name), element('td', {}, was), element('td', {}, is)];
+    return element('tr', { className: at > 0 && was !== is ? 'changed' : '' }, ...cells);
   });
   byId('registers').replaceChildren(...registers);
   const outputs = rows.slice(0, at + 1).filter(outputOf);
-  byId('outputs').replaceChildren(...outputs.map((row) => element('li', `Token ${row[0]}: ${outputOf(row)}`)));
+  byId('outputs').replaceChildren(...outputs.map((row) => element('li', {}, `Token ${row[0]}: ${outputOf(row)}`)));
   // A button that was really disabled would drop the keyboard's focus.
   for (const id of ['first', 'back']) byId(id).setAttribute('aria-disabled', String(at === 0));
   for (const id of ['next', 'last']) byId(id).setAttribute('aria-disabled', String(at === rows.length - 1));
 }
 
-const names = Object.keys(CONSTRUCTED).filter((name) => CONSTRUCTED[name].controller);
-choice.append(...names.map((name) => element('option', name)));
-choice.value = 'replay';
-byId('choose').onsubmit = (event) => {
+function stepTo(wanted: number): void {
+  show(wanted);
+  byId('state').scrollIntoView({ block: 'nearest' });
+}
+
+// The address holds the choices, so that Back, a reload and a shared link all show what the fields say.
+function run(event: Event): void {
   event.preventDefault();
+  history.replaceState(null, '', `#${new URLSearchParams(fields.map(({ id, value }) => [id, value]))}`);
   load();
-};
-choice.onchange = load;
-feed.onchange = load;
-position.oninput = () => show(Number(position.value) - 1);
+}
+
+function restore(): void {
+  const saved = new URLSearchParams(location.hash.slice(1));
+  for (const field of fields) field.value = saved.get(field.id) ?? field.value;
+  load();
+}
+
+const names = Object.keys(CONSTRUCTED).filter((name) => CONSTRUCTED[name].controller);
+choice.append(...names.map((name) => element('option', { selected: name === 'replay' }, name)));
+byId('choose').onsubmit = run;
+choice.onchange = run;
+feed.onchange = run;
+window.onhashchange = restore;
+position.oninput = () => stepTo(Number(position.value) - 1);
 for (const [id, step] of Object.entries({ first: -Infinity, back: -1, next: 1, last: Infinity })) {
-  byId(id).onclick = () => show(at + step);
+  byId(id).onclick = () => stepTo(at + step);
 }
 document.onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -104,6 +128,6 @@ document.onkeydown = (event) => {
   const taken = event.altKey || event.metaKey || (event.target as Element).matches('input, select, [role=region]');
   if (step === undefined || taken || stepper.hidden) return;
   event.preventDefault();
-  show(at + step);
+  stepTo(at + step);
 };
-load();
+restore();

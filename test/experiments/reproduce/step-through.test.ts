@@ -22,14 +22,14 @@ test('the step-through page, offline from a file and by keyboard alone', async (
 
   await press('ArrowLeft', ...new Array(5).fill('ArrowRight'));
   expect(await page.textContent('#now')).toBe('Token 6 of 17: 3. Output: none.');
-  expect(await after()).toEqual(['replay', '0', '1', 'true', '1', '1', '0→2', '0→2']);
+  expect(await after()).toEqual(['replay', '0', '1', 'true', '1', '1', 'heap 0 to 2', 'heap 0 to 2']);
   await press(...new Array(8).fill('Tab'), 'Enter');
   expect(await focused()).toBe('last');
   expect(await outputs()).toEqual([
     'Token 5: summary 1, no diff',
-    'Token 9: move 0→2',
+    'Token 9: move heap 0 to 2',
     'Token 13: summary 7, diff 6',
-    'Token 17: move 1→3',
+    'Token 17: move heap 1 to 3',
   ]);
   await press('Tab', 'Home', 'ArrowRight');
   expect(await page.textContent('#now')).toMatch(/^Token 2 of 17/);
@@ -41,7 +41,7 @@ test('the step-through page, offline from a file and by keyboard alone', async (
   const entries = await nimgymJson(['trace', 'replay', '--game', game, '--feed', 'post-move']);
   expect(entries).toHaveLength(25);
   const text = (value) =>
-    value === null ? '-' : typeof value === 'object' ? `${value.heap}→${value.to}` : String(value);
+    value === null ? '-' : typeof value === 'object' ? `heap ${value.heap} to ${value.to}` : String(value);
   for (const { state } of entries) {
     expect(await after()).toEqual(Object.values(state).map(text));
     await press('ArrowRight');
@@ -49,7 +49,7 @@ test('the step-through page, offline from a file and by keyboard alone', async (
 
   for (const [mistyped, cause] of [
     ['3,4,6 2,x,6', /cell 2: "x" is not a number/],
-    ['3,4,6 2,3,6', /move 1 .* is not legal/],
+    ['3,4,6 2,3,6', /move 1 .* is not legal: heaps 0 and 1 both change/],
     ['3,-4', /is negative/],
     ['', /type a game/],
     ['<img/src=x>', /"<img\/src=x>"/],
@@ -60,10 +60,30 @@ test('the step-through page, offline from a file and by keyboard alone', async (
     expect(await page.isVisible('#stepper')).toBe(false);
   }
 
+  // However long the game, the registers are on the screen after each step.
+  await type('1,'.repeat(200));
+  await page.focus('#next');
+  await press('Enter', 'Enter');
+  const { top, bottom } = await page.locator('#state').evaluate((state) => state.getBoundingClientRect().toJSON());
+  expect([top >= 0, bottom <= 700]).toEqual([true, true]);
+
   await type('6,3');
+  for (const name of await page.locator('#controller option').allTextContents()) {
+    await page.selectOption('#controller', name);
+    expect(await page.textContent('#setting')).toMatch(new RegExp(`^${name}\\. \\w.{20}`));
+    for (const meaning of await page.locator('#meanings dd').allTextContents()) expect(meaning).toMatch(/^[A-Z].*\.$/);
+  }
   await page.selectOption('#controller', 'board-storage-net');
   await page.click('#last');
-  expect([await page.textContent('[role=alert]'), await outputs()]).toEqual(['', ['Token 4: summary 5, move 0→3']]);
+  expect([await page.textContent('[role=alert]'), await outputs()]).toEqual([
+    '',
+    ['Token 4: summary 5, move heap 0 to 3'],
+  ]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
   expect(faults).toEqual([]);
+
+  await page.goto('about:blank');
+  await page.goBack();
+  expect([await page.inputValue('#controller'), await page.inputValue('#game')]).toEqual(['board-storage-net', '6,3']);
+  expect(await page.locator('#registers th').allTextContents()).toEqual(['board', 'acc', 'idx']);
 });

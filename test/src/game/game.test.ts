@@ -90,6 +90,7 @@ describe('notation', () => {
     '[[3,4,6],[2,4,6]]',
     '3 4 6; 2 4 6',
     '3;4;6 2;4;6',
+    '3,4,6, 2,4,6',
     '3, 4, 6\n2, 4, 6',
   ])('reads the game %j', (text) => expect(parseGame(text).map(String)).toEqual(['3,4,6', '2,4,6']));
 
@@ -97,6 +98,17 @@ describe('notation', () => {
     expect(() => parseGame('3,4,6 2,3,6')).toThrow(/move 1 .* is not legal/);
     expect(() => parseGame('3 2 1')).toThrow(/two ways/);
   });
+
+  test.each([
+    ['3,4,6 2,3,6', /heaps 0 and 1 both change/],
+    ['3,4,6 3,5,6', /heap 1 grows from 4 to 5/],
+    ['3,4,6, 3,4,6', /no heap changes/],
+    ['3,4,6, 4,6', /heap count goes from 3 to 2/],
+  ])('says why %j is no game', (text, cause) => expect(() => parseGame(text)).toThrow(cause));
+
+  test.each(['3, 4, 6', '3,4, 6', '3, 4,6'])('reads %j as one board', (text) =>
+    expect(parseGame(text)).toEqual([[3, 4, 6]]),
+  );
 
   test('reads back what it writes', () => {
     fc.assert(

@@ -1,9 +1,11 @@
-// Bundles the script of the step-through page from the controllers' own source.
+// Bundles the scripts of the pages from the same source that the commands run.
 import { build } from 'esbuild';
 
 await build({
   entryPoints: ['experiments/reproduce/step-through/browser.ts'],
-  outfile: 'dist/experiments/reproduce/step-through/bundle.js',
+  outdir: 'dist',
+  outbase: '.',
+  entryNames: '[dir]/bundle',
   bundle: true,
   minify: true,
   format: 'iife',
