@@ -33,7 +33,13 @@ export async function resolveAgent(argument: string, options: LoadOptions = {}):
   if (name.startsWith('exec:')) return execSource(argument.trim().slice('exec:'.length), timeout);
   if (Object.hasOwn(CONSTRUCTED, name)) {
     const built = CONSTRUCTED[name];
-    return { ...built, learned: false, agent: () => trust(built.agent(settings)) };
+    const { about, agent, controller } = built;
+    return {
+      about,
+      learned: false,
+      agent: () => trust(agent(settings)),
+      controller: controller && ((shape) => controller(shape, settings.rules)),
+    };
   }
   async function learned(path: string, shown: string): Promise<Source> {
     const { learnedSource } = await import('./learned/source.js');

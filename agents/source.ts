@@ -1,4 +1,5 @@
 // What `load.ts` asks of each kind of agent argument. The kinds import this file, and never the loader.
+
 import type { Agent, Feed } from '../src/agent/agent.js';
 import type { RulesSpec } from '../src/game/rules.js';
 import type { Seed } from '../src/support/random.js';

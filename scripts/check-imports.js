@@ -40,7 +40,8 @@ const RULES = [
     says: 'self-play never sees the solution',
     forbids: (file, target) =>
       file.startsWith('agents/learned/methods/self-play/') &&
-      (/^(src\/game\/solution\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/.test(target) || target === UNKNOWN),
+      (/^(src\/game\/(solution|grundy)\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/.test(target) ||
+        target === UNKNOWN),
   },
 ];
 

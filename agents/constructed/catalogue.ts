@@ -1,4 +1,5 @@
 import type { Agent, Feed } from '../../src/agent/agent.js';
+import type { Ruleset } from '../../src/game/rules.js';
 import type { Seed } from '../../src/support/random.js';
 import { bidderAgent, bidderController } from '../../src/tokens/bidder.js';
 import { bitwiseAgent, bitwiseBidder } from '../../src/tokens/bitwise.js';
@@ -7,6 +8,7 @@ import { BOUTON } from './bitwise.js';
 import { boardStorageController } from './board-storage.js';
 import { boardStorageNet } from './board-storage-net.js';
 import { netAgent } from './net.js';
+import { optimalBidder } from './optimal.js';
 import { pairing } from './pairing.js';
 import { randomAgent } from './random.js';
 import { replayBidder, replayController } from './replay.js';
@@ -19,9 +21,9 @@ import { twoFrameNet } from './two-frame-net.js';
 export interface Constructed {
   /** What it does, for a reader who has not seen the paper. */
   readonly about: string;
-  agent(options: { readonly feed: Feed; readonly seed: Seed }): Agent;
+  agent(options: { readonly feed: Feed; readonly seed: Seed; readonly rules?: Ruleset }): Agent;
   /** Present for those that read tokens. A controller that is built for one shape is built for this one. */
-  controller?(shape: { readonly heaps: number; readonly bits: number }): Controller;
+  controller?(shape: { readonly heaps: number; readonly bits: number }, rules?: Ruleset): Controller;
 }
 
 /** The constructed agents by name. */
@@ -73,8 +75,13 @@ export const CONSTRUCTED: Readonly<Record<string, Constructed>> = {
     about: 'Keeps neighbouring heaps equal in pairs, and has no move when they already are.',
     agent: () => pairing,
   },
+  optimal: {
+    about: 'Plays any rules perfectly, from their solution.',
+    agent: ({ feed, rules }) => bidderAgent(optimalBidder(rules), feed),
+    controller: (_, rules) => bidderController(optimalBidder(rules)),
+  },
   random: {
     about: 'Plays one fixed, uniformly drawn legal move on each board.',
-    agent: ({ seed }) => randomAgent(seed),
+    agent: ({ seed, rules }) => randomAgent(seed, rules),
   },
 };

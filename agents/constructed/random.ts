@@ -1,11 +1,14 @@
 import type { FrameAgent } from '../../src/agent/agent.js';
 import { randomMove } from '../../src/game/draw.js';
+import type { Ruleset } from '../../src/game/rules.js';
 import { randomStream, type Seed } from '../../src/support/random.js';
 
 /** One fixed random strategy: its move on a board is uniform, and depends on the seed and that board alone. */
-export function randomAgent(seed: Seed = 0): FrameAgent {
+export function randomAgent(seed: Seed = 0, rules?: Ruleset): FrameAgent {
   return {
     name: 'random',
+    rules,
+    underRules: (other) => randomAgent(seed, other),
     frames: 1,
     move(history) {
       const board = history[history.length - 1];
@@ -15,7 +18,7 @@ export function randomAgent(seed: Seed = 0): FrameAgent {
         low = Math.imul(low ^ (low >>> 15) ^ board[heap], 0x9e3779b1);
         high = Math.imul((high ^ (high >>> 13)) + board[heap], 0x85ebca6b);
       }
-      return randomMove(board, randomStream(seed, String.fromCharCode(low >>> 16, low, high >>> 16, high)));
+      return randomMove(board, randomStream(seed, String.fromCharCode(low >>> 16, low, high >>> 16, high)), rules);
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Board, History, Move } from '../game/board.js';
-import type { RulesSpec } from '../game/rules.js';
+import type { Ruleset, RulesSpec } from '../game/rules.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -24,6 +24,8 @@ interface Traits {
   readonly name: string;
   /** The game that it was made for, which is then the default wherever it plays. */
   readonly rules?: RulesSpec;
+  /** For a built-in agent that can play any game: itself, in this one. */
+  underRules?(rules: Ruleset): Agent;
   /** The widest heaps it reads. Without this it reads every width. */
   readonly bits?: number;
   /** The one heap count it reads. Without this it reads every count up to `maxHeaps`. */

@@ -26,7 +26,7 @@ export interface Meter {
   /** Counts objects and strings. */
   keepBytes(bytes: number): void;
   /** Runs a job whose states are dropped when it ends. Its work still counts. */
-  briefly<T>(job: () => T): T;
+  scoped<T>(job: () => T): T;
   work(units: number): void;
   /** Gives the next search the whole budget. Objects and strings that are still kept go on counting as such. */
   renew(): void;
@@ -49,7 +49,7 @@ export function meter(budget: number): Meter {
       if (heap > MAX_HEAP_BYTES) throw new OverBudget('the boards and memories that it must keep pass 1 GB');
       keep(bytes / STATE_BYTES);
     },
-    briefly(job) {
+    scoped(job) {
       const before = [kept, heap];
       try {
         return job();

@@ -11,8 +11,8 @@ export function obstacleTo(method: MethodChoice, task: Task): string | null {
   return method === 'automaton' ? automatonObstacle(task) : null;
 }
 
-async function run(method: Method, task: Task, open: readonly Mastery[], thrifty: boolean): Promise<Findings> {
-  if (method === 'exact') return exact(task, open, thrifty);
+async function run(method: Method, task: Task, open: readonly Mastery[], hasFallback: boolean): Promise<Findings> {
+  if (method === 'exact') return exact(task, open, hasFallback);
   if (method === 'automaton') return automaton(task, open);
   // The distribution functions take a while to load, and only this method needs them.
   const { sampled } = await import('./sampled/sampled.js');

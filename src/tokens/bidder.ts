@@ -2,7 +2,7 @@ import { type Agent, FEEDS, type Feed, type Reply } from '../agent/agent.js';
 import { isPending, isTrusted, PURE, trust, unguarded } from '../agent/guard.js';
 import { isUnchanged, plainCopy } from '../agent/memory-key.js';
 import { type Board, bitLength } from '../game/board.js';
-import type { RulesSpec } from '../game/rules.js';
+import type { Ruleset, RulesSpec } from '../game/rules.js';
 import { InputError, parseChoice, quote, show } from '../support/errors.js';
 import type { Controller } from './controller.js';
 import { isFed } from './protocol.js';
@@ -21,6 +21,8 @@ export interface Bidder<State = unknown> {
   readonly name: string;
   /** The game that it was made for. */
   readonly rules?: RulesSpec;
+  /** For a built-in bidder that can play any game: itself, in this one. */
+  underRules?(rules: Ruleset): Bidder;
   /** The widest rows it reads. Without this it reads every width. */
   readonly bits?: number;
   /** False if its states are real numbers, which no reachability search can exhaust. */
@@ -162,7 +164,9 @@ export function bidderAgent<State>(given: Bidder<State>, named: Feed = 'decision
       `agent ${quote(name)} changed its start in place, to ${show(start)}; a bidder must leave its arguments as they are`,
     );
   }
-  const traits = { name, rules, bits, feed, ...(!isOurs && { assumes: [PURE] }) };
+  const adapt = isOurs ? bidder.underRules : undefined;
+  const underRules = adapt && ((other: Ruleset) => bidderAgent(adapt(other), feed));
+  const traits = { name, rules, underRules, bits, feed, ...(!isOurs && { assumes: [PURE] }) };
   const agent: Agent = bidder.carry
     ? {
         ...traits,

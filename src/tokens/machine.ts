@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { trust } from '../agent/guard.js';
-import { checkInteger, grouped, InputError } from '../support/errors.js';
+import { checkRules, type RulesRecord, type RulesSpec, recordOf } from '../game/rules.js';
+import { checkInteger, grouped, InputError, messageOf } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
 import type { Bidder } from './bidder.js';
 
 export const MACHINE_FORMAT = { format: 'nimgym-machine', version: 1 } as const;
+/** The version of a machine of any game but NIM, which a reader that knows no other game therefore refuses. */
+export const RULES_VERSION = 2;
 
 export const MAX_MACHINE_BITS = 16;
 /** The most entries (states times rows) in one table. */
@@ -19,6 +22,8 @@ export interface Machine {
   readonly version: number;
   /** Free text, such as how the machine was made. */
   readonly about?: string;
+  /** The game that it plays. Without this it is NIM. */
+  readonly rules?: RulesRecord;
   readonly bits: number;
   readonly start: number;
   /** The state after one row of the scan. */
@@ -41,6 +46,7 @@ const outline = z.strictObject({
   format: z.string(),
   version: z.int(),
   about: z.string().optional(),
+  rules: z.unknown().optional(),
   bits: z.int().min(1).max(MAX_MACHINE_BITS),
   start: z.int(),
   step: list,
@@ -53,8 +59,9 @@ const outline = z.strictObject({
 
 /** Validates a machine file's JSON value, and gives a copy that shares nothing with it. `source` starts the message if it is refused. */
 export function parseMachine(value: unknown, source: string): Machine {
-  checkFormat(value, MACHINE_FORMAT, source);
+  checkFormat(value, { ...MACHINE_FORMAT, version: RULES_VERSION }, source);
   const machine = parseWith(outline, value, source);
+  checkStoredRules(machine, machine.bits, source);
   const [states, rows] = [machine.step.length, 2 ** machine.bits];
   if (states === 0) throw new InputError(`${source}: step lists no states`);
   if (states * rows > MAX_MACHINE_ENTRIES) throw tooLarge(source, machine.bits);
@@ -90,11 +97,34 @@ export function parseMachine(value: unknown, source: string): Machine {
   } as Machine;
 }
 
+/** Refuses a machine whose rules cannot be read, or whose version would let an older reader take them for NIM. */
+export function checkStoredRules(machine: { version: number; rules?: unknown }, bits: number, source: string): void {
+  if (machine.version < RULES_VERSION && (machine.rules ?? 'nim') !== 'nim') {
+    throw new InputError(`${source} states rules, so its version must be ${RULES_VERSION}`);
+  }
+  if (machine.version === RULES_VERSION && machine.rules === undefined) {
+    throw new InputError(`${source} has format version ${RULES_VERSION} but no rules; add them, or upgrade nimgym`);
+  }
+  try {
+    checkRules(machine.rules as RulesRecord | undefined, bits);
+  } catch (error) {
+    throw new InputError(`${source}: ${messageOf(error)}`);
+  }
+}
+
+/** The same tables, as a machine of this game. */
+export function withRules({ format, version: _, about, rules: __, ...tables }: Machine, spec?: RulesSpec): Machine {
+  const rules = recordOf(checkRules(spec), tables.bits);
+  const head = rules === 'nim' ? MACHINE_FORMAT : { format, version: RULES_VERSION, rules };
+  return { ...head, ...(about !== undefined && { about }), ...tables };
+}
+
 /** The bidder that plays from a validated copy of these tables. */
 export function machineBidder(machine: Machine, name: string): Bidder<number> {
   const { bits, start, step, to, score, latch, stream, carry } = parseMachine(machine, name);
   return trust({
     name,
+    rules: machine.rules ?? 'nim',
     bits,
     start,
     step: (state: number, row: number) => step[state][row],

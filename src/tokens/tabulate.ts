@@ -1,9 +1,12 @@
 // From a bidder's code to the integer tables that the prover reads.
+
 import type { Agent } from '../agent/agent.js';
+import { inGame } from '../agent/fit.js';
 import { isTrusted } from '../agent/guard.js';
 import { copyOf, isUnchanged, type MemoryKey, memoryKey, plainCopy } from '../agent/memory-key.js';
 import type { Board } from '../game/board.js';
 import { makeBoard } from '../game/notation.js';
+import type { RulesSpec } from '../game/rules.js';
 import { checkInteger, InputError, messageOf, quote, show } from '../support/errors.js';
 import { type Random, randomStream } from '../support/random.js';
 import { type Bidder, bidderOf, callText, checkedBidder, playBoard } from './bidder.js';
@@ -14,16 +17,18 @@ import {
   type Machine,
   machineBidder,
   tooLarge,
+  withRules,
 } from './machine.js';
 
-/** The machine that plays as `agent` does on heaps of `bits` bits, which default to its own width. */
-export function exportMachine(agent: Agent, bits = agent.bits): Machine {
+/** The machine that plays as `agent` does on heaps of `bits` bits, in the game `asked`. Both default to its own. */
+export function exportMachine(given: Agent, bits = given.bits, asked?: RulesSpec): Machine {
+  const { agent, rules } = inGame(given, asked);
   const bidder = bidderOf(agent);
   if (!bidder || bidder.finite === false) {
     throw new InputError(`agent ${quote(agent.name)} is not a finite machine, as replay and a rounded network are`);
   }
   if (bits === undefined) throw new InputError(`agent ${quote(agent.name)} reads every width, so add --bits B`);
-  return machineOf(bidder, bits);
+  return withRules(machineOf(bidder, bits), rules);
 }
 
 /** The tables of `bidder` on rows of `bits` bits, over the states that it can reach. */
@@ -34,7 +39,7 @@ export function machineOf<State>(given: Bidder<State>, bits: number): Machine {
   checkInteger(`the bits of a machine of ${source}`, bits, 1, Math.min(bidder.bits ?? bits, MAX_MACHINE_BITS));
   const machine = tabulate(bidder, bits, MAX_MACHINE_ENTRIES);
   if (!machine) throw tooLarge(source, bits);
-  return machine;
+  return withRules(machine, bidder.rules);
 }
 
 /** What is asked of a state: to read a row of the scan, to read a row of the replay, or to bid. */

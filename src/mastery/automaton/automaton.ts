@@ -48,7 +48,7 @@ export async function automaton(task: Task, open: readonly Mastery[]): Promise<F
     afresh = origins.length === 1;
     for (const [i, origin] of origins.entries()) {
       faults[i] = {};
-      question.meter.briefly(() => findFaults(question, origin, faults[i], afresh ? newMeter(budget) : null));
+      question.meter.scoped(() => findFaults(question, origin, faults[i], afresh ? newMeter(budget) : null));
     }
   });
   const suspects = faults.flatMap(({ board }) => (board ? [board] : [])).sort((a, b) => a.length - b.length);

@@ -23,12 +23,12 @@ export function originsOf({ machine, heaps, meter }: Question): number[] {
   if (!carry) return [...origins];
   const maxDepth = depthOf(heaps);
   for (const origin of origins) {
-    meter.briefly(() => {
+    meter.scoped(() => {
       const scan = scanOf(machine, origin, maxDepth, meter);
       for (const { latched, nodes } of endingsOf(machine, scan, true, meter)) {
         if (!stream) origins.add(carry[latched]);
         else {
-          meter.briefly(() => {
+          meter.scoped(() => {
             const replay = replayOf(machine, latched, meter);
             const { first, second, size } = lockstep(scan, replay, { maxDepth }, meter).nodes;
             for (let node = 0; node < size; node++) {
@@ -62,7 +62,7 @@ export function findFaults(question: Question, origin: number, faults: Faults, c
     const maxDepth = heaps === 'any' && faults.board ? faults.board.length - 1 : depthOf(heaps);
     if (ending.depth > maxDepth || (heaps !== 'any' && faults.board && count === undefined)) break;
     if (ending.sum === 0) continue;
-    meter.briefly(() => {
+    meter.scoped(() => {
       const auction = auctionOf(machine, ending, meter);
       if (!auction) return;
       // The replay was started from a guess of how the scan ends. A board counts only if it bears the guess out.
@@ -79,7 +79,7 @@ export function findFaults(question: Question, origin: number, faults: Faults, c
       faults.board ??= firstBoard(both, near, heaps);
       if (!counting || count === undefined) return;
       try {
-        count += counting.briefly(() => countBoards(both, near, heaps, counting));
+        count += counting.scoped(() => countBoards(both, near, heaps, counting));
       } catch (error) {
         if (!(error instanceof OverBudget)) throw error;
         count = undefined;

@@ -80,7 +80,7 @@ export function suspicion(
   const columns = allColumns(machine, heaps, meter);
   for (const marks of [1, 2]) {
     const marking = columns.filter(({ marked }) => marked.length === marks);
-    const word = meter.briefly(() => faultyWord(machine, marking, bits, meter));
+    const word = meter.scoped(() => faultyWord(machine, marking, bits, meter));
     if (word) return { heaps: marks, bits: word.length };
   }
   return null;

@@ -26,7 +26,7 @@ export function narrowestError(
 ): Suspect | null {
   let columns = noHeaps(machine);
   for (let heap = 0; heap < heaps; heap++) columns = addHeap(machine, columns, () => [true], meter);
-  return suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, meter)));
+  return suspectOf(meter.scoped(() => faultyWord(machine, columns, bits, meter)));
 }
 
 /**
@@ -53,7 +53,7 @@ export function* builtSuspects(
     if (seen.has(key)) return;
     seen.add(key);
     for (const columns of placings) {
-      const suspect = suspectOf(meter.briefly(() => faultyWord(machine, columns, bits, meter)));
+      const suspect = suspectOf(meter.scoped(() => faultyWord(machine, columns, bits, meter)));
       if (suspect) yield suspect;
     }
   }

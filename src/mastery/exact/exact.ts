@@ -23,8 +23,8 @@ export function exactObstacle({ family, budget }: Task): string | null {
 /** The share of the budget that `auto` spends on weak mastery of a family that is too large for the other two. */
 const TRIAL_SHARE = 1 / 100;
 
-/** Enumerates every item. `thrifty` says that another method can follow, so that a long shot is cut short. */
-export async function exact(task: Task, open: readonly Mastery[], thrifty: boolean): Promise<Findings> {
+/** Enumerates every item. `hasFallback` says that another method can follow, so that a long shot is cut short. */
+export async function exact(task: Task, open: readonly Mastery[], hasFallback: boolean): Promise<Findings> {
   const family = task.family as FiniteFamily;
   const progress = { task: `${task.agent.name}: exact search`, total: 100 };
 
@@ -60,7 +60,7 @@ export async function exact(task: Task, open: readonly Mastery[], thrifty: boole
   }
   if (open.includes('weak')) {
     // Own play can be small where all play is not: a few boards if the agent soon goes wrong.
-    const trial = thrifty ? tooLarge : undefined;
+    const trial = hasFallback ? tooLarge : undefined;
     const found = findings.strong?.proved
       ? allStartsWon(task, family)
       : await attempt(ownPlay, trial ? Math.ceil(task.budget * TRIAL_SHARE) : task.budget);
