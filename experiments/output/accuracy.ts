@@ -1,0 +1,27 @@
+// What every figure of accuracy marks: the level of chance, and the range trained on.
+import { countMoves } from '../../src/game/board.js';
+import { randomBoard } from '../../src/game/draw.js';
+import type { RulesSpec } from '../../src/game/rules.js';
+import { solutionOf } from '../../src/game/solution.js';
+import { randomStream } from '../../src/support/random.js';
+import { COLOURS } from './theme.js';
+
+export const CHANCE = { type: 'line' as const, color: COLOURS.black, strokeWidth: 1.2, strokeDash: [2, 3] };
+export const TRAINED = { type: 'rect', color: COLOURS.orange, opacity: 0.22 } as const;
+
+/** The heaps that are drawn for one estimate. A long board varies less, so fewer of them do. */
+const DRAWN_HEAPS = 10_000;
+
+/**
+ * The chance that a uniform legal move wins, on a uniform winning board: exact on each board, and a mean over a
+ * fixed sample of boards. Null if the sample holds no winning move.
+ */
+export function chanceRate({ heaps, bits, rules }: { heaps: number; bits: number; rules?: RulesSpec }): number | null {
+  const solution = solutionOf(rules, bits);
+  const random = randomStream(0, `chance/${heaps}/${bits}`);
+  const shares = Array.from({ length: Math.max(20, Math.floor(DRAWN_HEAPS / heaps)) }, () => {
+    const board = randomBoard(heaps, bits, random);
+    return solution.winningMoves(board).length / countMoves(board, solution.rules);
+  }).filter((share) => share > 0);
+  return shares.length === 0 ? null : shares.reduce((sum, share) => sum + share) / shares.length;
+}
