@@ -3,10 +3,10 @@
 export { type BoardsOptions, readBoards } from '../src/io/boards.js';
 export { type AgentReport, type CheckAgentOptions, checkAgent } from './check.js';
 export { serve } from './external/serve.js';
-export { proveModel } from './learned/assess.js';
 export { readModel } from './learned/files/model-file.js';
+export type { ExtraLoss, LossContext } from './learned/methods/learner.js';
 export type { Settings } from './learned/methods.js';
-export type { ExtraLoss, LossContext } from './learned/models/recurrent/blueprint.js';
+export { proveModel } from './learned/source.js';
 export type { Cell } from './learned/tensor/ops.js';
 export { type TrainOptions, train } from './learned/train.js';
 export type { StoredModel } from './learned/trainer.js';

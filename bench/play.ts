@@ -1,8 +1,9 @@
 // Agents and environments, called as a library.
+
+import { parseConfig } from '../agents/learned/methods.js';
 import { gru } from '../agents/learned/models/cells/gru.js';
-import { supervisedSchema } from '../agents/learned/models/recurrent/config.js';
+import { firstWeights, type RecurrentConfig } from '../agents/learned/models/recurrent/network.js';
 import { networkAgent } from '../agents/learned/models/recurrent/player.js';
-import { firstWeights } from '../agents/learned/models/recurrent/weights.js';
 import { loadOps } from '../agents/learned/tensor/backend.js';
 import { loadAgent } from '../agents/load.js';
 import { makeVec } from '../envs/index.js';
@@ -17,8 +18,8 @@ const SECONDS = 0.2;
 
 /** The GRU is the default one as it starts, since training does not change the work of a decision. */
 async function agents(): Promise<[string, Agent][]> {
-  const config = supervisedSchema.parse({ method: 'supervised' });
-  const network = { ops: await loadOps(), config, cell: gru, weights: firstWeights(config, gru) };
+  const config = parseConfig({ method: 'supervised' }) as RecurrentConfig;
+  const network = { ops: await loadOps(), config, cell: gru, heads: [], weights: firstWeights(config, [], gru) };
   return [
     ['`replay`', await loadAgent('replay')],
     ['`learned`', await loadAgent('learned')],

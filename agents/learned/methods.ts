@@ -1,8 +1,20 @@
 import { z } from 'zod';
+import { checkRules, nim, type RulesSpec } from '../../src/game/rules.js';
 import { parseChoice } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
-import { KINDS } from './kinds.js';
-import type { Config } from './trainer.js';
+import { onNetwork } from './methods/on-network.js';
+import { selfPlay } from './methods/self-play/self-play.js';
+import { supervised } from './methods/supervised/supervised.js';
+import { imitationKind, restorationKind } from './models/mlp/kinds.js';
+import type { Config, Method } from './trainer.js';
+
+/** The training methods by name. */
+export const METHODS: Readonly<Record<string, Method>> = {
+  supervised: onNetwork(supervised),
+  'self-play': onNetwork(selfPlay),
+  restoration: restorationKind,
+  imitation: imitationKind,
+};
 
 /** Training settings as a user gives them: the method, and whatever should differ from its defaults. */
 export interface Settings {
@@ -13,9 +25,10 @@ export interface Settings {
 /** Checks settings and fills in every default. */
 export function parseConfig(settings: unknown, source = 'training settings'): Config {
   const given = parseWith(z.looseObject({ method: z.string() }), settings, source);
-  const method = parseChoice('method', given.method, Object.keys(KINDS));
-  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
-  return KINDS[method].parse({ ...Object.fromEntries(defined), method }, source);
+  const method = parseChoice('method', given.method, Object.keys(METHODS));
+  const isDefault = (key: string, value: unknown) => key === 'rules' && checkRules(value as RulesSpec) === nim;
+  const defined = Object.entries(given).filter(([key, value]) => value !== undefined && !isDefault(key, value));
+  return METHODS[method].parse({ ...Object.fromEntries(defined), method }, source);
 }
 
 /** The first setting in which two configs differ, in words, or null if they are the same run. */

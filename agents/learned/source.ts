@@ -1,15 +1,30 @@
 import { existsSync, statSync } from 'node:fs';
-import { InputError } from '../../src/support/errors.js';
+import type { FamilySpec } from '../../src/game/family.js';
+import { mastery } from '../../src/mastery/mastery.js';
+import type { Score } from '../../src/mastery/result.js';
+import { InputError, show } from '../../src/support/errors.js';
+import type { OnProgress } from '../../src/support/progress.js';
 import type { LoadOptions, Source } from '../source.js';
 import { readModel } from './files/model-file.js';
 import { runFiles } from './files/run-folder.js';
-import { KINDS } from './kinds.js';
+import { METHODS } from './methods.js';
 import type { StoredModel } from './trainer.js';
 
 /** The agent in a model file, or in a finished run's folder. */
 export async function learnedSource(path: string, name: string, options: LoadOptions): Promise<Source<StoredModel>> {
   const model = readModel(statSync(path).isDirectory() ? modelIn(path) : path);
-  return { ...(await KINDS[model.config.method].source(model, name, options)), learned: true, model };
+  return { ...(await METHODS[model.config.method].source(model, name, options)), learned: true, model };
+}
+
+/** Strong mastery of a rounded model for any number of heaps, and of a bitwise one at any width. Null if it is not rounded. */
+export async function proveModel(model: StoredModel, onProgress?: OnProgress): Promise<Score | null> {
+  if (onProgress !== undefined && typeof onProgress !== 'function') {
+    throw new InputError(`proveModel takes a progress function and no options, not ${show(onProgress)}`);
+  }
+  if ((!model.machine && !model.bitwise) || model.config.maxTake || model.config.rules) return null;
+  const source = await METHODS[model.config.method].source(model, 'the rounded network', {});
+  const family = { heaps: 'any', bits: model.bitwise ? 'any' : model.config.bits } as FamilySpec;
+  return (await mastery(await source.agent(), family, { method: 'automaton', only: ['strong'], onProgress })).strong;
 }
 
 function modelIn(folder: string): string {

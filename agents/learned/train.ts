@@ -1,7 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import type { RulesSpec } from '../../src/game/rules.js';
 import { removeStored, VERSION } from '../../src/io/files.js';
 import { withLock } from '../../src/io/lock.js';
-import { InputError } from '../../src/support/errors.js';
+import { loadRules } from '../../src/io/rules.js';
+import { checkOptions, grouped, InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { writeModel } from './files/model-file.js';
 import {
@@ -14,11 +16,10 @@ import {
   writeCheckpoint,
   writeLog,
 } from './files/run-folder.js';
-import { KINDS } from './kinds.js';
-import { parseConfig, type Settings } from './methods.js';
+import { METHODS, parseConfig, type Settings } from './methods.js';
 import { loadOps } from './tensor/backend.js';
-import type { Ops } from './tensor/ops.js';
-import type { Config, Metrics, StoredModel } from './trainer.js';
+import type { Ops, StoredWeights } from './tensor/ops.js';
+import { type Config, Diverged, type Metrics, type StoredModel } from './trainer.js';
 
 export { checkRunFolder };
 
@@ -32,7 +33,10 @@ export interface TrainOptions {
 
 /** Trains one network into `out`. It resumes an unfinished run there, and returns a finished one at once. */
 export async function train(settings: Settings, options: TrainOptions): Promise<StoredModel> {
-  const config = parseConfig(settings);
+  checkOptions('train', options, { out: 1, force: 1, onProgress: 1 });
+  if (typeof options.out !== 'string' || options.out === '') throw new InputError("train needs out, the run's folder");
+  const rules = await loadRules(settings?.rules as RulesSpec | undefined);
+  const config = parseConfig(rules ? { ...settings, rules } : settings);
   const finished = inspect(config, options)?.model;
   if (finished) return finished;
   const ops = await loadOps(config.backend);
@@ -59,27 +63,32 @@ async function run(
   { out, onProgress }: TrainOptions,
   saved?: Checkpoint,
 ): Promise<StoredModel> {
-  const kind = KINDS[config.method];
-  const trainer = await kind.trainer(ops, config, saved);
+  const method = METHODS[config.method];
+  const trainer = await method.trainer(ops, config, saved);
+  let [step, kept] = [0, saved && trainer.status().steps];
   try {
     const metrics = [...(saved?.metrics ?? [])];
     const task = `training ${config.method}`;
     for (let first = true; !trainer.status().finished; first = false) {
-      const own = trainer.step();
-      const row = own && { ...own, ...(await kind.probe?.(ops, config, trainer.weights())) };
+      step = trainer.status().steps + 1;
+      const row = trainer.step();
       if (row) metrics.push(row);
-      // Only now that one step has worked, with the user's own code in it, is a replaced run given up.
-      if (first && !saved) clearRun(out);
       const { steps, limit } = trainer.status();
-      if (first || steps % kind.checkpointEvery === 0) {
-        writeCheckpoint(out, { config, metrics, ...trainer.save() });
+      if (first || steps % method.checkpointEvery === 0) {
+        const snapshot = trainer.save();
+        checkFinite(snapshot.tensors);
+        // Only now that one step has worked, with the user's own code in it, is a replaced run given up.
+        if (first && !saved) clearRun(out);
+        writeCheckpoint(out, { config, metrics, ...snapshot });
+        kept = steps;
         writeLog(out, metrics);
       } else if (row) appendToLog(out, row);
-      if (own || steps % 20 === 0) onProgress?.({ task, done: steps, total: limit, note: note(metrics.at(-1)) });
+      if (row || steps % 20 === 0) onProgress?.({ task, done: steps, total: limit, note: note(metrics.at(-1)) });
       // Lets the lock be renewed and signals be handled.
       await setImmediate();
     }
     const { unrounded, ...trained } = trainer.result();
+    checkFinite(trained.weights);
     const files = runFiles(out);
     const provenance = { writtenBy: VERSION, config, metrics };
     if (unrounded) writeModel(files.unrounded, { ...provenance, ...unrounded });
@@ -89,8 +98,18 @@ async function run(
     removeStored(files.checkpoint);
     onProgress?.({ task, done: trained.outcome.steps, total: trained.outcome.steps });
     return model;
+  } catch (error) {
+    if (!(error instanceof Diverged)) throw error;
+    const left = kept ? `the checkpoint of step ${grouped(kept)} is kept in ${out}` : 'nothing was written';
+    throw new Error(`training stopped at step ${grouped(step)}, where ${error.message}; ${left}`);
   } finally {
     trainer.dispose();
+  }
+}
+
+function checkFinite(tensors: StoredWeights): void {
+  for (const [name, { values }] of Object.entries(tensors)) {
+    if (!values.every(Number.isFinite)) throw new Diverged(`${name} is not finite`);
   }
 }
 

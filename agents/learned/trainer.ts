@@ -1,11 +1,22 @@
 import { z } from 'zod';
+import { checkRules, type Ruleset, type RulesRecord, recordOf, takeAtMost } from '../../src/game/rules.js';
 import { choice } from '../../src/support/schema.js';
+import type { BitwiseMachine } from '../../src/tokens/bitwise.js';
 import type { Machine } from '../../src/tokens/machine.js';
+import type { LoadOptions, Source } from '../source.js';
 import { BACKENDS } from './tensor/backend.js';
-import type { StoredWeights } from './tensor/ops.js';
+import type { Ops, StoredWeights } from './tensor/ops.js';
+
+const MAX_NETWORK_BITS = 8;
 
 /** The settings that every method has. A key added to any schema must default to what older models did. */
 export const commonSettings = {
+  bits: z
+    .int()
+    .min(1)
+    .max(MAX_NETWORK_BITS, `a trained network has a limit of ${MAX_NETWORK_BITS} bits`)
+    .default(4)
+    .describe('Bits in a heap size'),
   seed: z.int().min(0).default(0).describe('Seed of the first weights and of every draw in training'),
   backend: choice(BACKENDS)
     .default('wasm')
@@ -20,6 +31,15 @@ export interface Config {
   readonly backend: (typeof BACKENDS)[number];
   readonly [setting: string]: unknown;
 }
+
+/** The game that a config is for. */
+export function rulesOf({ rules, maxTake, bits }: Config): Ruleset {
+  const takes = maxTake ? recordOf(takeAtMost(maxTake as number), bits) : undefined;
+  return checkRules((rules as RulesRecord | undefined) ?? takes, bits);
+}
+
+/** A step met a number that is not finite, so that no later step could mean anything. */
+export class Diverged extends Error {}
 
 /** One row of the metrics log. */
 export interface Metrics {
@@ -36,20 +56,26 @@ export interface Outcome {
   readonly stopped: 'done' | 'limit';
   /** Tokens of the successor boards that self-play valued, without a gradient. */
   readonly lookaheadTokens?: number;
+  /** The boards that the network was given in training, with a gradient or without. */
+  readonly evaluations?: number;
   /** The most heaps on a board that it was trained on. */
   readonly heaps?: number;
   /** Why a network that was to be rounded has no machine. */
   readonly notRounded?: string;
 }
 
+/** What a rounded network plays from. */
+export interface Tables {
+  readonly machine?: Machine;
+  readonly bitwise?: BitwiseMachine;
+  /** For a rounded product cell: the gate, 1 or -1, of each surviving unit on each row value. */
+  readonly signs?: readonly (readonly number[])[];
+}
+
 /** What training made. */
-export interface Trained {
+export interface Trained extends Tables {
   readonly outcome: Outcome;
   readonly weights: StoredWeights;
-  /** The tables that a rounded network plays from. */
-  readonly machine?: Machine;
-  /** For a rounded network: the gate, 1 or -1, of each surviving unit on each row value. */
-  readonly signs?: readonly (readonly number[])[];
 }
 
 /** A model file's contents. */
@@ -71,11 +97,24 @@ export interface Trainer {
   /** Takes one step. Returns a row when there is one to log. */
   step(): Metrics | null;
   status(): { readonly steps: number; readonly limit: number; readonly finished: boolean };
-  weights(): StoredWeights;
   save(): Snapshot;
   /** Called once it is finished. `unrounded` is the network as it was just before rounding. */
   result(): Trained & { readonly unrounded?: Trained };
   dispose(): void;
+}
+
+/** One value of `--method`: its settings, its trainer, and how its models play. */
+export interface Method<C extends Config = Config> {
+  /** The settings, each described. `nimgym train` makes its flags from them. */
+  readonly settings: z.ZodObject;
+  /** Checks settings and fills in every default. `source` starts the message if they are refused. */
+  parse(settings: Record<string, unknown>, source: string): C;
+  /** The shape of every weight, which a model file is checked against. */
+  shapes(config: C): Readonly<Record<string, readonly number[]>>;
+  /** Steps between checkpoints. */
+  readonly checkpointEvery: number;
+  trainer(ops: Ops, config: C, saved?: Snapshot): Trainer | Promise<Trainer>;
+  source(model: StoredModel<C>, name: string, options: LoadOptions): Promise<Omit<Source, 'learned' | 'model'>>;
 }
 
 /** `weights` with `prefix` put before each name. */
@@ -91,4 +130,8 @@ export function under<T>(prefix: string, weights: Readonly<Record<string, T>>): 
 
 export function countParameters(weights: StoredWeights): number {
   return Object.values(weights).reduce((sum, { values }) => sum + values.length, 0);
+}
+
+export function shapesOf(weights: StoredWeights): Record<string, readonly number[]> {
+  return Object.fromEntries(Object.entries(weights).map(([name, { shape }]) => [name, shape]));
 }

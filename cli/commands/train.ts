@@ -11,10 +11,10 @@ const kebab = (key: string) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLo
 /** One flag for each setting of any method, with its default for each method where those differ. */
 async function settingFlags(): Promise<Record<string, Options>> {
   const { z } = await import('zod');
-  const { KINDS } = await import('../../agents/learned/kinds.js');
+  const { METHODS } = await import('../../agents/learned/methods.js');
   const uses = new Map<string, { method: string; type?: unknown; description?: string; default?: unknown }[]>();
-  for (const [method, kind] of Object.entries(KINDS)) {
-    for (const [key, setting] of Object.entries(z.toJSONSchema(kind.settings).properties ?? {})) {
+  for (const [method, { settings }] of Object.entries(METHODS)) {
+    for (const [key, setting] of Object.entries(z.toJSONSchema(settings).properties ?? {})) {
       if ((setting as { description?: string }).description)
         uses.set(key, [...(uses.get(key) ?? []), { ...(setting as object), method }]);
     }
@@ -22,7 +22,7 @@ async function settingFlags(): Promise<Record<string, Options>> {
   const flags: Record<string, Options> = {};
   for (const [key, own] of uses) {
     const defaults = own.filter((use) => use.default !== undefined);
-    const alike = own.length === Object.keys(KINDS).length && defaults.every((use) => use.default === own[0].default);
+    const alike = own.length === Object.keys(METHODS).length && defaults.every((use) => use.default === own[0].default);
     const notes = alike
       ? defaults.slice(0, 1).map((use) => `default ${use.default}`)
       : own.map((use) => (use.default === undefined ? use.method : `${use.method}: ${use.default}`));
@@ -30,7 +30,7 @@ async function settingFlags(): Promise<Record<string, Options>> {
     const flag = own[0].type === 'integer' || own[0].type === 'number' ? numberFlag : textFlag;
     flags[key] = own[0].type === 'boolean' ? { type: 'boolean', describe } : flag(kebab(key), describe);
   }
-  flags.method = { ...textFlag('method', Object.keys(KINDS).join(', ')), demandOption: true };
+  flags.method = { ...textFlag('method', Object.keys(METHODS).join(', ')), demandOption: true };
   return flags;
 }
 
@@ -45,7 +45,7 @@ export const command = defineCommand({
   async handler(flags) {
     const [{ train }, { proveModel }, { runFiles }, { resolveAgent }, { withProgress }] = await Promise.all([
       import('../../agents/learned/train.js'),
-      import('../../agents/learned/assess.js'),
+      import('../../agents/learned/source.js'),
       import('../../agents/learned/files/run-folder.js'),
       import('../../agents/load.js'),
       import('../progress.js'),

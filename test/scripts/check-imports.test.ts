@@ -34,7 +34,7 @@ test.each([
   [
     'the solution, two files away',
     { [trainer]: "import '../../../../envs/a.js';", 'envs/a.ts': "export * from '../src/game/solution.js';" },
-    /never sees the solution, but .*trainer.ts → envs\/a.ts → src\/game\/solution.ts/,
+    /never sees the solution, but .*self-play.ts → envs\/a.ts → src\/game\/solution.ts/,
   ],
   ['the solution, loaded lazily', { [trainer]: "await import('../../../../src/game/solution.js');" }, /never sees/],
   ['a module named at run time', { [trainer]: 'await import(name);' }, /never sees/],

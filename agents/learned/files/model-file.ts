@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { InputError, quote } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
+import { parseBitwise } from '../../../src/tokens/bitwise.js';
 import { MACHINE_FORMAT, parseMachine } from '../../../src/tokens/machine.js';
-import { KINDS } from '../kinds.js';
-import { parseConfig } from '../methods.js';
+import { METHODS, parseConfig } from '../methods.js';
 import type { StoredWeights } from '../tensor/ops.js';
 import type { Metrics, StoredModel } from '../trainer.js';
 import { readTensorFile, type Tensor, writeTensorFile } from './safetensors.js';
@@ -20,6 +20,7 @@ export const outcomeSchema = z.object({
   parameters: z.int(),
   stopped: z.enum(['done', 'limit']),
   lookaheadTokens: z.int().optional(),
+  evaluations: z.int().optional(),
   heaps: z.int().optional(),
   notRounded: z.string().optional(),
 });
@@ -43,12 +44,12 @@ function toRows(tensor: Tensor | undefined): number[][] {
   return Array.from({ length: rows }, (_, i) => Array.from(tensor?.values.subarray(i * width, (i + 1) * width) ?? []));
 }
 
-/** A rounded network's machine is stored as the integer tensors `machine.*`, and starts in state 0. */
+/** A rounded network's machine is stored as the integer tensors `machine.*`, and starts in state 0. A bitwise one is a field. */
 export function writeModel(path: string, { weights, machine, signs, ...fields }: StoredModel): void {
   const tensors: Record<string, Tensor> = { ...weights };
-  if (machine && signs) {
+  if (machine) {
     for (const table of TABLES) tensors[`machine.${table}`] = fromRows(machine[table], 2 ** machine.bits);
-    tensors['machine.signs'] = fromRows(signs, 2 ** machine.bits);
+    if (signs) tensors['machine.signs'] = fromRows(signs, 2 ** machine.bits);
   }
   writeTensorFile(path, MODEL_FORMAT, { fields, tensors });
 }
@@ -59,13 +60,15 @@ export function readModel(path: string): StoredModel {
   const config = parseConfig(fields.config, path);
   const floats = Object.entries(file.tensors).filter(([, { values }]) => values instanceof Float32Array);
   const weights = Object.fromEntries(floats) as StoredWeights;
-  for (const [name, shape] of Object.entries(KINDS[config.method].shapes(config))) {
+  for (const [name, shape] of Object.entries(METHODS[config.method].shapes(config))) {
     if (weights[name]?.shape.join() === shape.join()) continue;
     throw new InputError(`${path} is damaged: it has no weight ${quote(name)} of shape ${shape.join(' × ')}`);
   }
   const model = { ...fields, config, weights };
+  if (file.fields.bitwise) return { ...model, bitwise: parseBitwise(file.fields.bitwise, path) };
   if (!file.tensors['machine.step']) return model;
   const tables = Object.fromEntries(TABLES.map((table) => [table, toRows(file.tensors[`machine.${table}`])]));
   const machine = parseMachine({ ...MACHINE_FORMAT, bits: config.bits, start: 0, ...tables }, path);
-  return { ...model, machine, signs: toRows(file.tensors['machine.signs']) };
+  const signs = file.tensors['machine.signs'];
+  return { ...model, machine, ...(signs && { signs: toRows(signs) }) };
 }

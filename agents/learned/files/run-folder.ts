@@ -10,7 +10,7 @@ import type { Config, Metrics, Snapshot, StoredModel } from '../trainer.js';
 import { metricsSchema, readModel } from './model-file.js';
 import { readTensorFile, writeTensorFile } from './safetensors.js';
 
-export const CHECKPOINT_FORMAT = { format: 'nimgym-checkpoint', version: 1 } as const;
+export const CHECKPOINT_FORMAT = { format: 'nimgym-checkpoint', version: 2 } as const;
 
 /** The files of a run. The model is written last, so a folder that has one is finished. */
 export function runFiles(folder: string) {

@@ -1,16 +1,25 @@
-import { applyMove, type Board, isEmpty, type Move } from '../../../src/game/board.js';
+import { applyMove, type Board, isOver, type Move } from '../../../src/game/board.js';
 import { randomBoard } from '../../../src/game/draw.js';
-import type { Random } from '../../../src/support/random.js';
+import type { Ruleset } from '../../../src/game/rules.js';
+import { type Random, randomStream } from '../../../src/support/random.js';
+import type { Rounded, Stage } from '../models/model.js';
 
-/** A board with a stone on it: uniform half the time, else mostly empty or of small heaps, which uniform draws miss. */
-export function trainingBoard(heaps: number, bits: number, random: Random): Board {
+/** A board with a move on it: uniform half the time, else mostly empty or of small heaps, which uniform draws miss. */
+export function trainingBoard({ heaps, bits }: Stage, rules: Ruleset, random: Random): Board {
   for (;;) {
     const kind = random.below(4);
     const drawn = randomBoard(heaps, kind === 0 ? 1 + random.below(bits) : bits, random);
     const share = random.next();
     const board = kind === 1 ? drawn.map((size) => (random.next() < share ? size : 0)) : drawn;
-    if (!isEmpty(board)) return board;
+    if (!isOver(board, rules)) return board;
   }
+}
+
+/** The least width at which some heap has a move. */
+export function leastBits(rules: Ruleset): number {
+  let size = 1;
+  while (rules.count(size) === 0) size++;
+  return size.toString(2).length;
 }
 
 /** The boards on which someone is to move, as `choose` plays both sides from `start` to the end. */
@@ -21,4 +30,25 @@ export function playOut(start: Board, choose: (board: Board) => Move | null): Bo
     board = applyMove(board, move);
   }
   return boards;
+}
+
+const batched = new WeakMap<Rounded, Board[][]>();
+
+/** The boards that take a rounded model's transitions, in shuffled batches of one heap count each. */
+export function tuningBatches(model: Rounded | undefined, rules: Ruleset, batch: number): Board[][] {
+  if (!model?.transitions) return [];
+  let batches = batched.get(model);
+  if (batches) return batches;
+  const random = randomStream(0, 'tuning');
+  const open: Board[][] = [];
+  batches = [];
+  for (const board of random.shuffle(model.transitions().filter((board) => !isOver(board, rules)))) {
+    if ((open[board.length]?.length ?? batch) === batch) {
+      open[board.length] = [];
+      batches.push(open[board.length]);
+    }
+    open[board.length].push(board);
+  }
+  batched.set(model, random.shuffle(batches));
+  return batches;
 }

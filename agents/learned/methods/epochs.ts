@@ -5,8 +5,8 @@ import { drawExamples, rightMoves, splitsOf } from '../models/mlp/examples.js';
 import { firstWeights, forward } from '../models/mlp/network.js';
 import { heldOutScores } from '../models/mlp/scores.js';
 import type { Matrix, Ops } from '../tensor/ops.js';
-import { createOptimizer } from '../tensor/optimizer.js';
-import { countParameters, type Metrics, prefixed, type Snapshot, type Trainer, under } from '../trainer.js';
+import { countParameters, type Metrics, type Snapshot, type Trainer, under } from '../trainer.js';
+import { startAdam } from './learner.js';
 
 /** The examples and each epoch's order follow from the seed, so a snapshot holds neither. */
 interface State {
@@ -39,14 +39,8 @@ export function mlpTrainer(ops: Ops, config: MlpConfig, saved?: Snapshot): Train
   const limit = epochs * perEpoch;
   const example = drawExamples(config);
   const state: State = { steps: 0, loss: 0, ...(saved?.state as State | undefined) };
-  const optimizer = saved
-    ? createOptimizer(
-        ops,
-        under('weights/', saved.tensors),
-        { learningRate },
-        { steps: state.steps, moments: under('adam/', saved.tensors) },
-      )
-    : createOptimizer(ops, firstWeights(config), { learningRate });
+  const first = saved ? under('weights/', saved.tensors) : firstWeights(config);
+  const optimizer = startAdam(ops, first, { learningRate }, state.steps, saved);
   let order: Int32Array | null = null;
 
   function step(): Metrics | null {
@@ -68,10 +62,9 @@ export function mlpTrainer(ops: Ops, config: MlpConfig, saved?: Snapshot): Train
   return {
     step,
     status: () => ({ steps: state.steps, limit, finished: state.steps >= limit }),
-    weights: optimizer.read,
     save: () => ({
       state: { ...state },
-      tensors: { ...prefixed('weights/', optimizer.read()), ...prefixed('adam/', optimizer.save().moments) },
+      tensors: optimizer.tensors(),
     }),
     result() {
       const weights = optimizer.read();

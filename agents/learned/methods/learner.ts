@@ -1,14 +1,93 @@
+// What a method that trains any network is made of. `on-network.ts` hands it the network and the rules as values.
+import { z } from 'zod';
+import type { Board } from '../../../src/game/board.js';
+import type { Ruleset, RulesRecord } from '../../../src/game/rules.js';
 import { InputError } from '../../../src/support/errors.js';
 import { type Random, type RandomState, randomStream, resumeStream } from '../../../src/support/random.js';
-import type { Blueprint, LossContext } from '../models/recurrent/blueprint.js';
-import type { Noise } from '../models/recurrent/network.js';
-import { noiseSource } from '../models/recurrent/noise.js';
-import { firstWeights } from '../models/recurrent/weights.js';
-import type { Scalar, StoredWeights } from '../tensor/ops.js';
-import { createOptimizer, type Optimizer } from '../tensor/optimizer.js';
-import { countParameters, type Outcome, prefixed, type Snapshot, under } from '../trainer.js';
+import type { Head, Model, Noise, Pass, PassOptions, Refuse, Rounded } from '../models/model.js';
+import type { Matrix, Ops, Scalar, StoredWeights, Tf, Weights } from '../tensor/ops.js';
+import { createOptimizer, type Optimizer, type OptimizerOptions } from '../tensor/optimizer.js';
+import {
+  type Config,
+  countParameters,
+  Diverged,
+  type Metrics,
+  type Outcome,
+  prefixed,
+  type Snapshot,
+  type Trainer,
+  under,
+} from '../trainer.js';
 
-/** A run's counters and schedule: JSON that the trainer changes in place. */
+/** One training step, as an extra loss sees it. */
+export interface LossContext {
+  readonly tf: Tf;
+  readonly step: number;
+  readonly boards: readonly Board[];
+  /** Every weight by name. The cell's start with `cell.`. */
+  readonly weights: Weights;
+  /** [boards, state]: the state after each board's scan. */
+  readonly states: Matrix;
+  /** [boards, N · 2^B]: the logit of each action. */
+  readonly logits: Matrix;
+}
+
+/** A term that is added to the loss. It must depend on its argument alone, or a run will not resume bit for bit. */
+export type ExtraLoss = (context: LossContext) => Scalar;
+
+/** The settings of every such method. Each gives `learningRate` a default of its own. */
+export interface LearnerConfig extends Config {
+  /** Left out for `recurrent`, and `rules` is for NIM. */
+  readonly network?: string;
+  readonly rules?: RulesRecord;
+  readonly steps: number;
+  readonly tokens?: number;
+  readonly loss?: string;
+  readonly lossDigest?: string;
+  readonly learningRate: number;
+}
+
+/** The settings of a method with a curriculum, given its defaults. */
+export const curriculumSettings = (defaults: { heaps: number; batch: number; learningRate: number }) => ({
+  heaps: z.int().min(2).max(100).default(defaults.heaps).describe('The most heaps on a training board'),
+  batch: z.int().min(1).max(4096).default(defaults.batch).describe('Boards in a step'),
+  learningRate: z.number().positive().max(1).default(defaults.learningRate).describe("Adam's learning rate"),
+  curriculum: z.boolean().default(true).describe('Start on small boards and grow them'),
+  noise: z.number().min(0).max(10).default(0).describe('Noise late in training (its default depends on the cell)'),
+  tune: z.int().min(0).optional().describe('Round the network, then tune its heads for at least this many steps'),
+});
+
+export type CurriculumConfig = LearnerConfig & z.output<z.ZodObject<ReturnType<typeof curriculumSettings>>>;
+
+/** One run's config with what it names. */
+export interface Job<C extends LearnerConfig = LearnerConfig> {
+  readonly config: C;
+  readonly model: Model;
+  readonly rules: Ruleset;
+  readonly extraLoss?: ExtraLoss;
+}
+
+/** A training method for any network. */
+export interface NetworkMethod<C extends LearnerConfig> {
+  /** Its own settings, each described. They may replace those that all such methods have. */
+  readonly settings: z.ZodRawShape;
+  /** The default of `--network`, if that is not `recurrent`. */
+  readonly network?: string;
+  /** Defaults that depend on other settings, or on the heads that the network can have. What the user gave stands. */
+  complete?(config: C, refuse: Refuse, heads: readonly Head[]): Record<string, unknown>;
+  heads(config: C): Head[];
+  /** What it tells a network, as a sentence. */
+  told(config: C): string;
+  /** The step function, on a learner from `createLearner`. */
+  trainer(job: Job<C>, saved?: Snapshot): NetworkTrainer;
+}
+
+export interface NetworkTrainer extends Trainer {
+  /** The network as it stands, for the log's own measurements. */
+  current(): { readonly model: Model; readonly weights: StoredWeights };
+}
+
+/** A run's counters and schedule: JSON that the method changes in place. */
 export interface RunState {
   steps: number;
   tokens: number;
@@ -16,70 +95,151 @@ export interface RunState {
   done: boolean;
 }
 
-/** What both recurrent trainers are built on: weights under Adam, a random stream, a budget, and their snapshot. */
-export interface Learner<State extends RunState> {
+/** Weights under Adam, a random stream, a budget, rounding, and their snapshot. */
+export interface Learner<State extends RunState> extends Omit<NetworkTrainer, 'step' | 'save' | 'result'> {
   readonly state: State;
   readonly random: Random;
-  readonly optimizer: Optimizer;
+  /** The job's model until it is rounded, and then the rounded one. */
+  model(): Model;
+  rounded(): Rounded | undefined;
+  weights(): StoredWeights;
   noise(sigma: number): Noise | undefined;
-  /** The sum of `terms` and the user's extra loss. */
-  total(terms: readonly Scalar[], pass: Omit<LossContext, 'tf' | 'step'>): Scalar;
-  /** Counts one step on `boards` boards of `heaps` heaps, at 2N + 2 tokens each. */
-  count(boards: number, heaps: number): void;
-  status(): { steps: number; limit: number; finished: boolean };
-  outcome(): Outcome;
+  /** One counted step of Adam on the sum of `terms` and the user's extra loss. Returns that sum. */
+  descend(boards: readonly Board[], options: PassOptions, terms: (pass: Pass) => Scalar[], rate?: number): number;
+  /** Counts boards that the network was given without a gradient. */
+  evaluated(boards: number): void;
+  /** `row`, if this step is one that is logged. */
+  logged(row: Metrics): Metrics | null;
+  /** Rounds the model, unless it is rounded already or cannot be. */
+  round(): void;
   save(tensors?: StoredWeights): Snapshot;
+  result(facts: Partial<Outcome>): ReturnType<Trainer['result']>;
 }
 
-export const LOG_EVERY = 50;
+const LOG_EVERY = 50;
 
-export function createLearner<State extends RunState>(
-  { ops, config, cell, extraLoss }: Blueprint,
-  fresh: State,
-  saved?: Snapshot,
-): Learner<State> {
+export function createLearner<State extends RunState>(job: Job, fresh: State, saved?: Snapshot): Learner<State> {
+  const { config, model, rules, extraLoss } = job;
+  const { ops } = model;
   const resumed = saved?.state as { run: State; random: RandomState } | undefined;
-  const state = structuredClone(resumed?.run ?? fresh);
+  // A checkpoint of version 1 has no count of evaluations, so its run reports none.
+  const state = structuredClone({ ...fresh, evaluations: resumed ? null : (0 as number | null), ...resumed?.run });
   const random = resumed ? resumeStream(resumed.random) : randomStream(config.seed, 'train');
-  const weights = saved ? under('weights/', saved.tensors) : firstWeights(config, cell);
-  const frozen = config.gates === 'frozen' ? Object.keys(weights).filter((name) => name.startsWith('cell.')) : [];
-  const optimizer = createOptimizer(
-    ops,
-    weights,
-    { learningRate: config.learningRate, clipNorm: 1, frozen },
-    saved && { steps: state.steps, moments: under('adam/', saved.tensors) },
-  );
-  const spent = () => state.steps >= config.steps || state.tokens >= (config.tokens ?? Number.POSITIVE_INFINITY);
-  return {
-    state,
-    random,
-    optimizer,
-    noise: noiseSource(config.seed, random),
-    total(terms, pass) {
-      const extra = extraLoss?.({ ...pass, tf: ops.tf, step: state.steps });
+  const first = saved ? under('weights/', saved.tensors) : model.init();
+  const options = {
+    learningRate: config.learningRate,
+    clipNorm: 1,
+    frozen: Object.keys(first).filter((name) => model.frozen?.(name)),
+  };
+  const optimizer = startAdam(ops, first, options, state.steps, saved);
+
+  let [rounded, unrounded, notRounded]: [Rounded?, StoredWeights?, string?] = [];
+  function round(weights = optimizer.read()): void {
+    const made = rounded ? undefined : model.round?.(weights);
+    if (made && 'notRounded' in made) notRounded = made.notRounded;
+    else if (made) [rounded, unrounded, notRounded] = [made, weights, undefined];
+  }
+  const beforeRounding = under('unrounded/', saved?.tensors ?? {});
+  if (Object.keys(beforeRounding).length > 0) round(beforeRounding);
+
+  function evaluated(boards: number): void {
+    if (state.evaluations !== null) state.evaluations += boards;
+  }
+
+  function descend(...[boards, passOptions, terms, rate]: Parameters<Learner<State>['descend']>): number {
+    const loss = optimizer.step((weights) => {
+      const pass = (rounded ?? model).forward(weights, boards, passOptions);
+      const own = terms(pass);
+      const { states, logits } = pass;
+      const extra = extraLoss?.({ tf: ops.tf, step: state.steps, boards, weights, states, logits });
       if (extraLoss && !(extra instanceof ops.tf.Tensor && extra.rank === 0)) {
         throw new InputError(`the loss in ${config.loss} must return a scalar tensor`);
       }
-      return (extra ? [...terms, extra] : terms).reduce((sum, term) => ops.tf.add(sum, term));
-    },
-    count(boards, heaps) {
-      state.steps++;
-      state.tokens += boards * (2 * heaps + 2);
-    },
-    status: () => ({ steps: state.steps, limit: config.steps, finished: state.done || spent() }),
-    outcome: () => ({
-      steps: state.steps,
-      tokens: state.tokens,
-      parameters: countParameters(weights),
-      stopped: state.done ? 'done' : 'limit',
-    }),
+      return (extra ? [...own, extra] : own).reduce((sum, term) => ops.tf.add(sum, term));
+    }, rate);
+    state.steps++;
+    evaluated(boards.length);
+    state.tokens += boards.length * (2 * boards[0].length + 2);
+    return loss;
+  }
+
+  const finished = () =>
+    state.done || state.steps >= config.steps || state.tokens >= (config.tokens ?? Number.POSITIVE_INFINITY);
+  return {
+    state,
+    random,
+    model: () => rounded ?? model,
+    rounded: () => rounded,
+    weights: optimizer.read,
+    current: () => ({ model: rounded ?? model, weights: optimizer.read() }),
+    noise: noiseSource(config.seed, random),
+    descend,
+    evaluated,
+    logged: (row) => (state.steps % LOG_EVERY === 0 || finished() ? row : null),
+    round: () => round(),
+    status: () => ({ steps: state.steps, limit: config.steps, finished: finished() }),
     save: (tensors) => ({
       state: structuredClone({ run: state, random: random.save() }),
-      tensors: {
-        ...prefixed('weights/', optimizer.read()),
-        ...prefixed('adam/', optimizer.save().moments),
-        ...tensors,
-      },
+      tensors: { ...optimizer.tensors(), ...tensors, ...prefixed('unrounded/', unrounded ?? {}) },
     }),
+    result(facts) {
+      const weights = optimizer.read();
+      const { steps, tokens, done, evaluations } = state;
+      const totals = {
+        steps,
+        tokens,
+        parameters: countParameters(weights),
+        ...(evaluations !== null && { evaluations }),
+      };
+      const outcome: Outcome = {
+        ...totals,
+        stopped: done ? 'done' : 'limit',
+        ...facts,
+        ...(notRounded && { notRounded }),
+      };
+      if (!rounded || !unrounded) return { weights, outcome };
+      return { weights, outcome, ...rounded.tabulate(weights, rules), unrounded: { weights: unrounded, outcome } };
+    },
+    dispose: optimizer.dispose,
   };
+}
+
+/** Adam after `steps` steps, which stops at a loss that is no number. `tensors` is its part of a snapshot. */
+export function startAdam(
+  ops: Ops,
+  weights: StoredWeights,
+  options: OptimizerOptions,
+  steps: number,
+  saved?: Snapshot,
+): Pick<Optimizer, 'step' | 'read' | 'dispose'> & { tensors(): StoredWeights } {
+  const adam = createOptimizer(ops, weights, options, saved && { steps, moments: under('adam/', saved.tensors) });
+  return {
+    step(loss, rate) {
+      const value = adam.step(loss, rate);
+      if (!Number.isFinite(value)) throw new Diverged(`the loss is ${value}`);
+      return value;
+    },
+    read: adam.read,
+    tensors: () => ({ ...prefixed('weights/', adam.read()), ...prefixed('adam/', adam.save().moments) }),
+    dispose: adam.dispose,
+  };
+}
+
+const POOL = 2 ** 17;
+
+/**
+ * Gives Gaussian noise of any size `sigma`. Fresh normal draws would cost more than the training step that they
+ * disturb, so each request reads a fixed pool of them from a random place.
+ */
+function noiseSource(seed: number, random: Random): (sigma: number) => Noise | undefined {
+  const stream = randomStream(seed, 'noise');
+  let pool: Float32Array | undefined;
+  const draw = (sigma: number, count: number) => {
+    pool ??= Float32Array.from({ length: POOL }, () => stream.normal());
+    const from = random.below(POOL);
+    const values = new Float32Array(count);
+    for (let i = 0; i < count; i++) values[i] = sigma * pool[(from + i) & (POOL - 1)];
+    return values;
+  };
+  return (sigma) => (sigma > 0 ? (count) => draw(sigma, count) : undefined);
 }

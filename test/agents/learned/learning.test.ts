@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadAgent, proveModel, readModel, train } from '../../../agents/index.js';
-import { reachStates } from '../../../agents/learned/methods/self-play/rounding.js';
-import { trainingBlueprint } from '../../../agents/learned/models/recurrent/code.js';
-import { evaluate } from '../../../agents/learned/models/recurrent/player.js';
+import { unitsOf } from '../../../agents/learned/models/cells/cell.js';
+import { product } from '../../../agents/learned/models/cells/product.js';
+import { run } from '../../../agents/learned/models/recurrent/player.js';
+import { reachStates } from '../../../agents/learned/models/recurrent/rounding.js';
 import { loadOps } from '../../../agents/learned/tensor/backend.js';
 import { make } from '../../../envs/index.js';
 import { applyMove, decide, isLegal, mastery, nimSum, takeAtMost, winningMoveRate } from '../../../src/index.js';
@@ -75,18 +76,19 @@ test.each([
   const tables = [];
   for (const steps of [1, 20]) {
     const { config, weights } = await train({ method: 'self-play', bits: 2, gates, steps }, { out: scratch() });
-    tables.push(evaluate({ ...(await trainingBlueprint(await loadOps(), config)), weights }, (net) => net.table));
+    tables.push(run({ ops: await loadOps(), config, cell: product, heads: [], weights }, (net) => net.table));
   }
   check(...tables);
 });
 
-test('rounded gates reach the products of their signs, and too many states are refused', () => {
-  expect(reachStates([[1, -1], null, [-1, -1]], 1)).toEqual({
+test('a rounded cell reaches its states breadth first, and too many are refused', () => {
+  const flipping = (flips) => ({ next: (state, row) => state ^ flips[row], units: (state) => unitsOf(state, 3) });
+  expect(reachStates(flipping([4n, 5n]), 1)).toEqual({
     states: [
-      [-1, 0, -1],
-      [-1, 0, 1],
-      [1, 0, 1],
-      [1, 0, -1],
+      [-1, -1, -1],
+      [-1, -1, 1],
+      [1, -1, 1],
+      [1, -1, -1],
     ],
     step: [
       [1, 2],
@@ -95,7 +97,7 @@ test('rounded gates reach the products of their signs, and too many states are r
       [2, 1],
     ],
   });
-  const counters = (units) =>
-    Array.from({ length: units }, (_, unit) => Array.from({ length: 256 }, (_, row) => (row === unit ? -1 : 1)));
-  expect(reachStates(counters(13), 8)).toBeNull();
+  expect(
+    reachStates(flipping(Array.from({ length: 256 }, (_, row) => (row < 13 ? 1n << BigInt(row) : 0n))), 8),
+  ).toBeNull();
 });

@@ -1,14 +1,9 @@
 import { type TwoPlayerEnv, twoPlayerEnv } from '../../../../envs/two-player.js';
 import type { Board, Move } from '../../../../src/game/board.js';
-import type { Rules } from '../../../../src/game/rules.js';
+import type { Ruleset } from '../../../../src/game/rules.js';
 import type { Random } from '../../../../src/support/random.js';
+import type { Stage } from '../../models/model.js';
 import { trainingBoard } from '../boards.js';
-
-/** The shape of the boards at one stage of the curriculum. */
-export interface Stage {
-  readonly heaps: number;
-  readonly bits: number;
-}
 
 /**
  * Each width from one bit up with 2, 3, 4 and 6 heaps, and then the full width with the two largest heap counts.
@@ -31,8 +26,8 @@ export interface Games {
 }
 
 /** Games that go on from `boards`, or else `count` new ones. */
-export function startGames(stage: Stage, rules: Rules, random: Random, from: number | readonly Board[]): Games {
-  const draw = () => trainingBoard(stage.heaps, stage.bits, random);
+export function startGames(stage: Stage, rules: Ruleset, random: Random, from: number | readonly Board[]): Games {
+  const draw = () => trainingBoard(stage, rules, random);
   const begin = (env: TwoPlayerEnv, board: Board) => env.reset({ options: { board } });
   const envs = (typeof from === 'number' ? Array.from({ length: from }, draw) : from).map((board) => {
     const env = twoPlayerEnv({ family: stage, rules, illegal: 'throw' });

@@ -1,7 +1,7 @@
-import { actionOf, type Board, legalMoves, type Move, stones } from '../../../../src/game/board.js';
-import type { Rules } from '../../../../src/game/rules.js';
-import { firstState, scan, valueHead } from '../../models/recurrent/network.js';
-import { evaluate, type Network } from '../../models/recurrent/player.js';
+import { actionOf, type Board, legalMoves, type Move } from '../../../../src/game/board.js';
+import type { Ruleset } from '../../../../src/game/rules.js';
+import { argmax, type Model } from '../../models/model.js';
+import type { StoredWeights } from '../../tensor/ops.js';
 
 /** How sharply the policy target prefers the better-scored moves. */
 const SHARPNESS = 10;
@@ -20,12 +20,17 @@ export interface Targets {
 }
 
 /** Scores each legal move by 1 minus the network's value of the board that it leaves. */
-export function lookAhead(network: Network, boards: readonly Board[], rules: Rules): Targets {
-  const { bits } = network.config;
+export function lookAhead(
+  model: Model,
+  weights: StoredWeights,
+  boards: readonly Board[],
+  bits: number,
+  rules: Ruleset,
+): Targets {
   const moves = boards.map((board) => legalMoves(board, rules));
   const ids = successors(boards, moves);
   const count = ids.length / boards[0].length;
-  const logits = evaluate(network, (net) => valueHead(net, scan(net, ids, firstState(net, count))));
+  const logits = model.values(weights, ids, count, bits);
 
   const actions = boards[0].length * 2 ** bits;
   const [policy, scores] = [new Float32Array(boards.length * actions), new Float32Array(boards.length * actions)];
@@ -33,11 +38,12 @@ export function lookAhead(network: Network, boards: readonly Board[], rules: Rul
   const shares = new Float64Array(actions);
   let next = 0;
   const best = boards.map((board, i) => {
-    const [own, left] = [moves[i], stones(board)];
+    const [own, open] = [moves[i], board.filter((size) => rules.count(size) > 0).length];
     let [top, topScore] = [0, -1];
     for (let k = 0; k < own.length; k++, next++) {
-      // Whoever takes the last stone has won. This is the only fact about winning that training is given.
-      shares[k] = board[own[k].heap] - own[k].to === left ? 1 : 1 / (1 + Math.exp(logits[next]));
+      // Who has won a finished game is the only fact about winning that training is given.
+      const ends = open === 1 && rules.count(own[k].to) === 0;
+      shares[k] = ends ? Number(!rules.misere) : 1 / (1 + Math.exp(logits[next]));
       scores[i * actions + actionOf(own[k], bits)] = shares[k];
       if (shares[k] > topScore) [top, topScore] = [k, shares[k]];
     }
@@ -73,8 +79,10 @@ export function valueAgreement(logits: ArrayLike<number>, { value }: Targets): n
   return value.filter((target, i) => target > 0.5 === logits[i] > 0).length / value.length;
 }
 
-/** Whether the logit of every action is positive exactly if lookahead holds that action to win. */
-export function bidsAgree(logits: ArrayLike<number>, { scores }: Targets): boolean {
-  for (let i = 0; i < scores.length; i++) if (scores[i] > 0.5 !== logits[i] > 0) return false;
-  return true;
+/** Whether the largest logit is on a move that lookahead holds to win, on every board that has one. */
+export function movesAgree(logits: ArrayLike<number>, { value, scores }: Targets): boolean {
+  const actions = scores.length / value.length;
+  return value.every(
+    (target, i) => target <= 0.5 || scores[i * actions + argmax(logits, i * actions, (i + 1) * actions)] > 0.5,
+  );
 }

@@ -1,21 +1,27 @@
+import type { Feed } from '../../../../src/agent/agent.js';
 import { actionOf, type Board, type History, legalMoves } from '../../../../src/game/board.js';
 import { randomMove } from '../../../../src/game/draw.js';
-import { isWinning, nimSum, optimalMove, winningMoves } from '../../../../src/game/solution.js';
+import { nimSum, type Solution } from '../../../../src/game/solution.js';
 import type { Random } from '../../../../src/support/random.js';
 import { fedBoards } from '../../../../src/tokens/protocol.js';
-import type { SupervisedConfig } from '../../models/recurrent/config.js';
-import { argmax } from '../../models/recurrent/network.js';
+import { argmax, type Stage } from '../../models/model.js';
 import { playOut, trainingBoard } from '../boards.js';
 
 /**
  * At least `batch` boards, as the sequences that the network reads. Without memory each board stands alone. With it
  * they are whole games, half of their moves optimal and half random, as the feed gives them to the last mover.
  */
-export function drawBatch({ batch, bits, feed }: SupervisedConfig, heaps: number, random: Random): History[] {
+export function drawBatch(
+  stage: Stage,
+  { batch, feed }: { batch: number; feed?: Feed },
+  solution: Solution,
+  random: Random,
+): History[] {
   const games: History[] = [];
-  const choose = (board: Board) => (random.below(2) === 0 ? optimalMove(board) : randomMove(board, random));
+  const choose = (board: Board) =>
+    random.below(2) === 0 ? solution.optimalMove(board) : randomMove(board, random, solution.rules);
   for (let boards = 0; boards < batch; boards += games[games.length - 1].length) {
-    const start = trainingBoard(heaps, bits, random);
+    const start = trainingBoard(stage, solution.rules, random);
     if (!feed) games.push([start]);
     else {
       // Leaving out the last board half the time puts the network on the losing side.
@@ -27,11 +33,11 @@ export function drawBatch({ batch, bits, feed }: SupervisedConfig, heaps: number
 }
 
 /** Uniform on each board's winning moves, or on its legal ones if it is lost. */
-export function moveTargets(boards: readonly Board[], bits: number): Float32Array {
+export function moveTargets(boards: readonly Board[], bits: number, solution: Solution): Float32Array {
   const actions = boards[0].length * 2 ** bits;
   const targets = new Float32Array(boards.length * actions);
   for (const [i, board] of boards.entries()) {
-    const moves = isWinning(board) ? winningMoves(board) : legalMoves(board);
+    const moves = solution.isWinning(board) ? solution.winningMoves(board) : legalMoves(board, solution.rules);
     for (const move of moves) targets[i * actions + actionOf(move, bits)] = 1 / moves.length;
   }
   return targets;
@@ -41,8 +47,9 @@ function bitTargets(values: readonly number[], bits: number): Float32Array {
   return new Float32Array(values.length * bits).map((_, i) => (values[Math.floor(i / bits)] >> (i % bits)) & 1);
 }
 
-export const summaryTargets = (boards: readonly Board[], bits: number): Float32Array =>
-  bitTargets(boards.map(nimSum), bits);
+/** The bits of the XOR of the heaps' Grundy values, which under NIM and misère are their sizes. */
+export const summaryTargets = (boards: readonly Board[], bits: number, solution: Solution): Float32Array =>
+  bitTargets(boards.map(solution.rules.misere ? nimSum : solution.summaryOf), bits);
 
 /** The XOR of each summary with the one before; a game's first board is compared with the empty one. */
 export function diffTargets(games: readonly History[], bits: number): Float32Array {
@@ -53,9 +60,14 @@ export function diffTargets(games: readonly History[], bits: number): Float32Arr
 }
 
 /** Among the winning boards, the share whose largest logit is on a winning move. */
-export function shareOnTarget(logits: ArrayLike<number>, targets: Float32Array, boards: readonly Board[]): number {
+export function shareOnTarget(
+  logits: ArrayLike<number>,
+  targets: Float32Array,
+  boards: readonly Board[],
+  solution: Solution,
+): number {
   const actions = targets.length / boards.length;
-  const starts = boards.flatMap((board, i) => (isWinning(board) ? [i * actions] : []));
+  const starts = boards.flatMap((board, i) => (solution.isWinning(board) ? [i * actions] : []));
   const right = starts.filter((from) => targets[from + argmax(logits, from, from + actions)] > 0);
   return right.length / Math.max(1, starts.length);
 }

@@ -1,66 +1,111 @@
-import type { Blueprint } from '../../models/recurrent/blueprint.js';
-import type { SupervisedConfig } from '../../models/recurrent/config.js';
+import { z } from 'zod';
+import { FEEDS, type Feed } from '../../../../src/agent/agent.js';
+import { solutionOf } from '../../../../src/game/solution.js';
+import { choice } from '../../../../src/support/schema.js';
+import type { Scalar } from '../../tensor/ops.js';
+import type { Metrics, Snapshot } from '../../trainer.js';
+import { leastBits, tuningBatches } from '../boards.js';
 import {
-  assemble,
-  diffHead,
-  replayBoards,
-  scanBoards,
-  scanGames,
-  summaryHead,
-} from '../../models/recurrent/network.js';
-import type { Matrix, Scalar } from '../../tensor/ops.js';
-import type { Metrics, Snapshot, Trainer } from '../../trainer.js';
-import { createLearner, LOG_EVERY } from '../learner.js';
+  type CurriculumConfig,
+  createLearner,
+  curriculumSettings,
+  type Job,
+  type NetworkMethod,
+  type NetworkTrainer,
+} from '../learner.js';
 import { diffTargets, drawBatch, moveTargets, shareOnTarget, summaryTargets } from './labels.js';
+
+interface SupervisedConfig extends CurriculumConfig {
+  readonly summaryLoss: number;
+  readonly memory: boolean;
+  /** Set exactly if the network has memory. */
+  readonly feed?: Feed;
+}
+
+export const supervised: NetworkMethod<SupervisedConfig> = {
+  settings: {
+    ...curriculumSettings({ heaps: 12, batch: 128, learningRate: 0.01 }),
+    summaryLoss: z.number().min(0).default(1).describe('Weight of a loss on the bits of the nim-sum; 0 for none'),
+    memory: z.boolean().default(false).describe('Keep the state from board to board, and train on whole games'),
+    feed: choice(FEEDS).optional().describe('With memory: the boards of a game that it is given (default decision)'),
+  },
+  complete({ memory, feed, rules }, refuse, heads) {
+    if (feed && !memory) refuse('feed', 'only a network with memory is trained on a feed');
+    if (memory && rules) refuse('memory', 'it reports differences of nim-sums, so it is for ordinary NIM alone');
+    return { feed: memory ? 'decision' : undefined, summaryLoss: heads.includes('summary') ? 1 : 0 };
+  },
+  heads: ({ summaryLoss, memory }) => [
+    ...(summaryLoss > 0 ? ['summary' as const] : []),
+    ...(memory ? ['diff' as const] : []),
+  ],
+  told({ summaryLoss, memory, rules }) {
+    const summary = !rules || rules === 'misere' ? 'the nim-sum' : 'the XOR of the Grundy values';
+    const diffs = memory ? ', and the XOR of consecutive nim-sums' : '';
+    return `It was told the winning moves${summaryLoss > 0 ? ` and ${summary}` : ''} of each training board${diffs}.`;
+  },
+  trainer: supervisedTrainer,
+};
 
 /** The curriculum gains a heap when the running accuracy at its top passes this. */
 const PASS = 0.9;
 /** Steps after the curriculum. The noise rises over the first third, and the learning rate falls over the last. */
 const FINISH = 1500;
 
-/** Trains on boards that are labelled with their winning moves and, unless `summaryLoss` is 0, their nim-sum. */
-export function supervisedTrainer(blueprint: Blueprint<SupervisedConfig>, saved?: Snapshot): Trainer {
-  const { ops, config } = blueprint;
-  const { tf } = ops;
-  const { bits } = config;
-  const fresh = {
-    steps: 0,
-    tokens: 0,
-    done: false,
-    top: config.curriculum ? 2 : config.heaps,
-    agreement: 0,
-    finish: 0,
-  };
-  const learner = createLearner(blueprint, fresh, saved);
-  const { state, random, optimizer } = learner;
+/** Trains on boards that are labelled with their winning moves and, unless `summaryLoss` is 0, their summary. */
+function supervisedTrainer(job: Job<SupervisedConfig>, saved?: Snapshot): NetworkTrainer {
+  const { config, rules } = job;
+  const { ops, anyWidth } = job.model;
+  const solution = solutionOf(rules, config.bits);
+  const top = config.curriculum ? 2 : config.heaps;
+  const learner = createLearner(
+    job,
+    { steps: 0, tokens: 0, done: false as boolean, top, agreement: 0, finish: 0 },
+    saved,
+  );
+  const { state, random } = learner;
 
-  function step(): Metrics | null {
+  function draw() {
+    const batches = state.finish % 4 > 0 ? tuningBatches(learner.rounded(), rules, config.batch) : [];
+    if (batches.length > 0) return { games: random.pick(batches).map((board) => [board]), bits: config.bits };
     const atTop = !config.curriculum || random.below(3) === 0;
     const heaps = atTop ? state.top : 1 + random.below(state.top);
-    const games = drawBatch(config, heaps, random);
+    const narrow = anyWidth && random.below(2) === 0;
+    const bits = narrow ? Math.max(leastBits(rules), 1 + random.below(config.bits)) : config.bits;
+    return { games: drawBatch({ heaps, bits }, config, solution, random), bits };
+  }
+
+  /** The share of the learning rate. It falls to 0 before rounding, and again while the heads are tuned. */
+  function pace(): number {
+    if (state.finish < FINISH) return Math.min(1, 3 - (3 * state.finish) / FINISH);
+    return 1 - (state.finish - FINISH) / (config.tune ?? 1);
+  }
+
+  function step(): Metrics | null {
+    const { games, bits } = draw();
     const boards = games.flat();
-    const targets = moveTargets(boards, bits);
-    const noise = learner.noise(config.noise * Math.min(1, (3 * state.finish) / FINISH));
-    const rate = config.learningRate * Math.min(1, 3 - (3 * state.finish) / FINISH);
-    let accuracy = 0;
-    const loss = optimizer.step((weights) => {
-      const net = assemble(blueprint, weights, noise);
-      const states = config.memory ? scanGames(net, games) : scanBoards(net, boards);
-      const logits = tf.reshape(replayBoards(net, states, boards), [boards.length, -1]) as Matrix;
-      if (heaps === state.top) accuracy = shareOnTarget(logits.dataSync(), targets, boards);
-      const terms = [ops.crossEntropy(logits, targets)];
-      if (config.summaryLoss > 0) {
-        const summaryLoss = ops.binaryCrossEntropy(summaryHead(net, states), summaryTargets(boards, bits));
-        terms.push(tf.mul<Scalar>(config.summaryLoss, summaryLoss));
-      }
-      if (config.memory) terms.push(ops.binaryCrossEntropy(diffHead(net, states), diffTargets(games, bits)));
-      return learner.total(terms, { boards, weights, states, logits });
-    }, rate);
-    learner.count(boards.length, heaps);
-    if (heaps === state.top) state.agreement += 0.25 * (accuracy - state.agreement);
-    const row = { step: state.steps, tokens: state.tokens, loss, heaps: state.top, bits, agreement: state.agreement };
+    const atTop = boards[0].length === state.top && bits === config.bits;
+    const targets = moveTargets(boards, bits, solution);
+    const noise = learner.noise(state.finish < FINISH ? config.noise * Math.min(1, (3 * state.finish) / FINISH) : 0);
+    const loss = learner.descend(
+      boards,
+      { bits, noise, games: config.memory ? games : undefined },
+      ({ logits, summary, diff, ownLoss }) => {
+        if (atTop)
+          state.agreement += 0.25 * (shareOnTarget(logits.dataSync(), targets, boards, solution) - state.agreement);
+        const terms = [ops.crossEntropy(logits, targets)];
+        if (summary) {
+          const summaryLoss = ops.binaryCrossEntropy(summary, summaryTargets(boards, bits, solution));
+          terms.push(ops.tf.mul<Scalar>(config.summaryLoss, summaryLoss));
+        }
+        if (diff) terms.push(ops.binaryCrossEntropy(diff, diffTargets(games, bits)));
+        return [...terms, ...(ownLoss?.() ?? [])];
+      },
+      config.learningRate * pace(),
+    );
+    const { steps, tokens, agreement } = state;
+    const row = { step: steps, tokens, loss, heaps: state.top, bits: config.bits, agreement };
     advance();
-    return state.steps % LOG_EVERY === 0 || learner.status().finished ? row : null;
+    return learner.logged(row);
   }
 
   function advance(): void {
@@ -69,16 +114,15 @@ export function supervisedTrainer(blueprint: Blueprint<SupervisedConfig>, saved?
       state.top++;
       state.agreement = 0;
     } else {
-      state.done = ++state.finish === FINISH;
+      state.done = ++state.finish === FINISH + (config.tune ?? 0);
+      if (state.finish === FINISH && config.tune !== undefined) learner.round();
     }
   }
 
-  return {
-    step,
-    status: learner.status,
-    weights: optimizer.read,
-    save: learner.save,
-    result: () => ({ weights: optimizer.read(), outcome: { ...learner.outcome(), heaps: state.top } }),
-    dispose: optimizer.dispose,
-  };
+  function result() {
+    if (config.tune !== undefined) learner.round();
+    return learner.result({ heaps: state.top });
+  }
+
+  return { ...learner, step, result };
 }

@@ -1,9 +1,10 @@
 import { affineCell, mapState } from '../../tensor/affine-cell.js';
-import type { Cell } from '../../tensor/ops.js';
+import type { KnownCell } from './cell.js';
 
 /** The gated recurrent unit, as in PyTorch: the reset gate applies after the state's affine map. */
-export const gru: Cell = {
+export const gru: KnownCell = {
   name: 'gru',
+  title: 'A GRU',
   ...affineCell(3),
   step(tf, weights, state, embedded) {
     const [tokenReset, tokenUpdate, tokenFresh] = tf.split(embedded, 3, 1);

@@ -1,9 +1,11 @@
 import { affineCell, mapState } from '../../tensor/affine-cell.js';
-import type { Cell, Matrix } from '../../tensor/ops.js';
+import type { Matrix } from '../../tensor/ops.js';
+import type { KnownCell } from './cell.js';
 
 /** Long short-term memory, as in PyTorch. The state is the hidden vector followed by the memory. */
-export const lstm: Cell = {
+export const lstm: KnownCell = {
   name: 'lstm',
+  title: 'An LSTM',
   stateSize: (units) => 2 * units,
   ...affineCell(4),
   step(tf, weights, state, embedded) {

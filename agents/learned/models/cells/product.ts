@@ -1,12 +1,45 @@
 import { uniformValues } from '../../tensor/init.js';
-import type { Cell, Matrix, Ops, Vector, Weights } from '../../tensor/ops.js';
+import type { Matrix, Vector } from '../../tensor/ops.js';
+import { bitSet, type Gates, type KnownCell, unitsOf } from './cell.js';
 
 const HIDDEN = 64;
 const SHARPNESS = 3;
+/** A unit survives rounding if its gate is larger than this in size on every row value. */
+const SATURATED = 0.9;
+
+const gates: Gates = {
+  prior: 'the cell multiplies gates, which favours parities',
+  positive: 'Its gates were confined to [0, 1].',
+  forgets: false,
+  defaults: { noise: 1 },
+  table(ops, weights, tokens, { control, noise }) {
+    const { tf } = ops;
+    const hidden = ops.dense(tokens, weights.hidden as Matrix, weights.hiddenBias as Vector, 'relu');
+    const clean = tf.mul<Matrix>(SHARPNESS, ops.dense(hidden, weights.gate as Matrix, weights.gateBias as Vector));
+    const inputs = noise ? tf.add<Matrix>(clean, tf.tensor2d(noise(clean.size), clean.shape)) : clean;
+    // (1 + tanh x) / 2 is sigmoid(2x): the same curve, moved into [0, 1].
+    return { table: control === 'positive' ? tf.sigmoid(tf.mul<Matrix>(2, inputs)) : tf.tanh(inputs) };
+  },
+  round(ops, weights, tokens, control) {
+    const rows = gates.table(ops, weights, tokens, { control }).table.arraySync().slice(0, -1);
+    const signs = rows[0].map((_, unit) =>
+      rows.every((row) => Math.abs(row[unit]) > SATURATED) ? rows.map((row) => Math.sign(row[unit])) : null,
+    );
+    const flips = rows.map((_, row) => bitSet(signs.map((own) => own?.[row] === -1)));
+    return {
+      next: (state, row) => state ^ flips[row],
+      // A dropped unit is 0.
+      units: (state) => unitsOf(state, signs.length).map((value, unit) => (signs[unit] ? value : 0)),
+      signs: signs.filter((own) => own !== null),
+    };
+  },
+};
 
 /** `h ← h ⊙ tanh(3 · MLP(token))`, from h = -1. A product of signs is a parity, so this cell is a strong prior for NIM. */
-export const product: Cell = {
+export const product: KnownCell = {
   name: 'product',
+  title: 'A product network',
+  gates,
   start: -1,
   init: ({ inputs, units }, random) => ({
     hidden: uniformValues([inputs, HIDDEN], 1 / Math.sqrt(inputs), random),
@@ -18,11 +51,5 @@ export const product: Cell = {
     const hidden = tf.relu(tf.add(tf.matMul(tokens, weights.hidden), weights.hiddenBias));
     return tf.tanh(tf.mul(SHARPNESS, tf.add<Matrix>(tf.matMul(hidden, weights.gate), weights.gateBias)));
   },
-  step: (tf, _weights, state, gates) => tf.mul(state, gates),
+  step: (tf, _weights, state, embedded) => tf.mul(state, embedded),
 };
-
-/** `3 · MLP(token)`: the gates before their tanh, where training adds its noise. */
-export function gateInputs(ops: Ops, weights: Weights, tokens: Matrix): Matrix {
-  const hidden = ops.dense(tokens, weights.hidden as Matrix, weights.hiddenBias as Vector, 'relu');
-  return ops.tf.mul(SHARPNESS, ops.dense(hidden, weights.gate as Matrix, weights.gateBias as Vector));
-}

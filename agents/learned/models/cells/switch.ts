@@ -1,7 +1,9 @@
 import type { Random } from '../../../../src/support/random.js';
 import { uniformValues } from '../../tensor/init.js';
-import type { Cell, Matrix, Ops, Scalar, Tf, Values, Weights } from '../../tensor/ops.js';
+import type { Matrix, Ops, Scalar, Tf, Values, Weights } from '../../tensor/ops.js';
 import { softmaxMaps } from '../../tensor/plain.js';
+import type { Noise } from '../model.js';
+import { bitSet, type Gates, type KnownCell, unitsOf } from './cell.js';
 
 /** The four maps of one bit. A row of logits, or of chances, has a block of `units` columns for each. */
 export const MAPS = ['keep', 'flip', 'set', 'reset'] as const;
@@ -9,13 +11,17 @@ export const SHARPNESS = 2;
 /** Added to the first logits of `keep`, so that a unit starts by remembering. */
 export const KEEP_BIAS = 0.5;
 const HIDDEN = 64;
+/** The weight of `restlessness` in the loss. */
+const STILLNESS = 0.01;
 
 /**
  * Each unit is one bit, from -1, and the token gives it a chance of each map of one bit. Rounded to the likeliest maps,
  * it can be any automaton of independent bits: a parity is one choice among others.
  */
-export const switchCell: Cell = {
+export const switchCell: KnownCell = {
   name: 'switch',
+  title: 'A switch network',
+  gates: switchGates(),
   start: -1,
   init: ({ inputs, units }, random) => ({
     hidden: uniformValues([inputs, HIDDEN], 1 / Math.sqrt(inputs), random),
@@ -29,6 +35,47 @@ export const switchCell: Cell = {
     return tf.add(tf.mul(tf.sub(keep, flip), state), tf.sub(set, reset));
   },
 };
+
+function switchGates(): Gates {
+  return {
+    prior: 'each unit is one bit, which a row keeps, flips, sets or resets',
+    positive: 'Its switches could not flip.',
+    forgets: true,
+    defaults: { noise: 1.5, tune: 1000 },
+    table(ops, weights, tokens, options) {
+      const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), options);
+      return { table, penalty: () => ops.tf.mul(STILLNESS, restlessness(ops, table)) };
+    },
+    round(ops, weights, tokens, control) {
+      const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), { control });
+      const maps = bitMaps(table);
+      return { next: (state, row) => maps[row](state), units: (state) => unitsOf(state, table.shape[1] / MAPS.length) };
+    },
+  };
+}
+
+/** The softmax of `logits`, with the noise. Under the control `positive` no unit can flip. */
+export function chancesOf(ops: Ops, logits: Matrix, { control, noise }: { control: string; noise?: Noise }): Matrix {
+  if (!noise && control !== 'positive') return ops.softmaxMaps(logits);
+  const shift = noise?.(logits.size) ?? new Float32Array(logits.size);
+  const units = logits.shape[1] / MAPS.length;
+  for (let flip = units; control === 'positive' && flip < shift.length; flip += MAPS.length * units) {
+    shift.fill(-1e4, flip, flip + units);
+  }
+  return ops.softmaxMaps(ops.tf.add(logits, ops.tf.tensor2d(shift, logits.shape)));
+}
+
+/** For each row of `chances`, its likeliest maps as a function on the set of units that are 1. */
+export function bitMaps(chances: Matrix): ((state: bigint) => bigint)[] {
+  const units = chances.shape[1] / MAPS.length;
+  const rounded = roundMaps(chances.dataSync<'float32'>(), units);
+  return Array.from({ length: chances.shape[0] }, (_, row) => {
+    const [keep, flip, set] = MAPS.map((_, map) =>
+      bitSet(Array.from({ length: units }, (_, unit) => rounded[(row * MAPS.length + map) * units + unit] === 1)),
+    );
+    return (state) => (state & keep) | (~state & flip) | set;
+  });
+}
 
 /** `2 · MLP(token)`: what the softmax reads, and where training adds its noise. */
 export function switchLogits(tf: Tf, weights: Weights, tokens: Matrix): Matrix {

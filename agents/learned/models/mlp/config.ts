@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { grouped } from '../../../../src/support/errors.js';
 import { commonSettings } from '../../trainer.js';
-import { supervisedSettings } from '../recurrent/config.js';
 
 const positive = z.int().min(1);
 
 const shared = {
-  bits: supervisedSettings.shape.bits,
   ...commonSettings,
   // With one heap, the only board of nim-sum 0 is empty, and there is nothing to restore.
   heaps: z.int().min(2).max(256).default(20).describe('The one heap count that the network reads'),

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { grouped } from '../../../../src/support/errors.js';
 import { parseWith } from '../../../../src/support/schema.js';
-import type { Kind } from '../../method.js';
 import { mlpTrainer } from '../../methods/epochs.js';
 import { loadOps } from '../../tensor/backend.js';
+import type { Method } from '../../trainer.js';
 import {
   imitationSchema,
   imitationSettings,
@@ -24,7 +24,7 @@ function about(config: MlpConfig): string {
   return `An MLP that reads ${input}. It was told the winning moves on ${examples}, each one move after a nim-sum of 0.`;
 }
 
-const mlpKind = (settings: z.ZodObject, schema: z.ZodType<MlpConfig>): Kind<MlpConfig> => ({
+const mlpKind = (settings: z.ZodObject, schema: z.ZodType<MlpConfig>): Method<MlpConfig> => ({
   settings,
   parse: (given, source) => parseWith(schema, given, source),
   shapes: weightShapes,

@@ -1,7 +1,7 @@
 import { type History, isLegal, type Move, moveOf } from '../../../../src/game/board.js';
 import { isWinningMove, nimSum } from '../../../../src/game/solution.js';
 import type { Ops, StoredWeights } from '../../tensor/ops.js';
-import { argmax } from '../recurrent/network.js';
+import { argmax } from '../model.js';
 import { layoutOf, type MlpConfig } from './config.js';
 import { rightMoves, type Split, splitsOf } from './examples.js';
 import { policyOf } from './network.js';

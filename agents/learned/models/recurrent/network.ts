@@ -1,22 +1,85 @@
+// The recurrent network's weights and its pass: a cell scans the rows, and each row bids as it is read again.
+import type { Feed } from '../../../../src/agent/agent.js';
 import type { Board, History } from '../../../../src/game/board.js';
-import { HOLD, type Matrix, type Vector, type Weights } from '../../tensor/ops.js';
-import { under } from '../../trainer.js';
-import { gateInputs } from '../cells/product.js';
-import type { Blueprint } from './blueprint.js';
-import type { RecurrentConfig } from './config.js';
-import { featureCount } from './weights.js';
+import { randomStream } from '../../../../src/support/random.js';
+import { uniformValues } from '../../tensor/init.js';
+import {
+  HOLD,
+  type Matrix,
+  type Ops,
+  type Scalar,
+  type StoredWeights,
+  type Vector,
+  type Weights,
+} from '../../tensor/ops.js';
+import { type Config, prefixed, under } from '../../trainer.js';
+import type { KnownCell } from '../cells/cell.js';
+import type { Head, Noise, Pass } from '../model.js';
 
-/** Gives the next `count` values of training noise. */
-export type Noise = (count: number) => Float32Array;
+export interface RecurrentConfig extends Config {
+  readonly cell: string;
+  readonly cellDigest?: string;
+  readonly units: number;
+  readonly readout: 'latch' | 'stream';
+  readonly gates: string;
+  /** Set exactly if the network has memory. */
+  readonly feed?: Feed;
+}
 
-/** A network ready for one pass. Its tensors belong to the enclosing `tidy`. */
-export interface Net extends Blueprint {
+/** A recurrent network's config with the code that it names. */
+export interface Blueprint {
+  readonly ops: Ops;
+  readonly config: RecurrentConfig;
+  readonly cell: KnownCell;
+  readonly heads: readonly Head[];
+}
+
+/** The heads, ready for one pass. The tensors belong to the enclosing `tidy`. */
+export interface Readout extends Blueprint {
   readonly weights: Weights;
   /** The features of each token: row x is token x, and SEP comes last. */
   readonly tokens: Matrix;
+}
+
+/** The cell too. */
+export interface Net extends Readout {
   /** The cell's table by token. */
   readonly table: Matrix;
+  readonly penalty?: () => Scalar;
   readonly stateNoise?: Noise;
+}
+
+const BID_HIDDEN = 128;
+const HEAD_HIDDEN = 64;
+
+/** A token's features: its bits as ±1 if it is a row, then a flag for a row and one for SEP. */
+const featureCount = (bits: number): number => bits + 2;
+
+/** The weights before training; without `cell`, of the heads alone. Nothing in their shapes depends on the heap count. */
+export function firstWeights(config: RecurrentConfig, heads: readonly Head[], cell?: KnownCell): StoredWeights {
+  const random = randomStream(config.seed, 'init');
+  const { bits, units } = config;
+  const inputs = featureCount(bits);
+  const draw = (fanIn: number, ...shape: number[]) => uniformValues(shape, 1 / Math.sqrt(fanIn), random);
+  const layer = (name: string, from: number, to: number) => ({
+    [name]: draw(from, from, to),
+    [`${name}Bias`]: draw(from, to),
+  });
+  const twoLayers = (head: Head, to: number) =>
+    heads.includes(head) && {
+      ...layer(`${head}.hidden`, units, HEAD_HIDDEN),
+      ...layer(`${head}.out`, HEAD_HIDDEN, to),
+    };
+  return {
+    ...prefixed('cell.', cell?.init({ inputs, units }, random) ?? {}),
+    'bid.state': draw(units + inputs, units, BID_HIDDEN),
+    'bid.row': draw(units + inputs, inputs, BID_HIDDEN),
+    'bid.rowBias': draw(units + inputs, BID_HIDDEN),
+    ...layer('bid.out', BID_HIDDEN, 2 ** bits),
+    ...twoLayers('value', 1),
+    ...(heads.includes('summary') && layer('summary.out', units, bits)),
+    ...twoLayers('diff', bits),
+  };
 }
 
 export const sepToken = (bits: number): number => 2 ** bits;
@@ -32,23 +95,19 @@ function tokenFeatures(bits: number): Float32Array {
   return features;
 }
 
-/**
- * `noise` is added to a product cell's gates before their tanh, and to any other cell's state after each row.
- * A weight called `gates`, which rounding makes, replaces a product cell's own table.
- */
-export function assemble({ ops, config, cell }: Blueprint, weights: Weights, noise?: Noise): Net {
-  const { tf } = ops;
-  const count = sepToken(config.bits) + 1;
-  const tokens = tf.tensor2d(tokenFeatures(config.bits), [count, featureCount(config.bits)]);
-  const parts = { ops, config, cell, weights, tokens };
+export function readout(blueprint: Blueprint, weights: Weights): Readout {
+  const { ops, config } = blueprint;
+  const tokens = ops.tf.tensor2d(tokenFeatures(config.bits), [sepToken(config.bits) + 1, featureCount(config.bits)]);
+  return { ...blueprint, weights, tokens };
+}
+
+/** `noise` goes on the gates of a cell that rounds, and on any other cell's state after each row. */
+export function assemble(blueprint: Blueprint, weights: Weights, noise?: Noise): Net {
+  const { ops, config, cell } = blueprint;
+  const parts = readout(blueprint, weights);
   const own = under('cell.', weights);
-  if (config.cell !== 'product') return { ...parts, table: cell.embed(tf, own, tokens), stateNoise: noise };
-  const shape: [number, number] = [count, config.units];
-  if (weights.gates) return { ...parts, table: weights.gates as Matrix };
-  const clean = gateInputs(ops, own, tokens);
-  const inputs = noise ? tf.add<Matrix>(clean, tf.tensor2d(noise(count * config.units), shape)) : clean;
-  // (1 + tanh x) / 2 is sigmoid(2x): the same curve, moved into [0, 1].
-  return { ...parts, table: config.gates === 'positive' ? tf.sigmoid(tf.mul<Matrix>(2, inputs)) : tf.tanh(inputs) };
+  if (cell.gates) return { ...parts, ...cell.gates.table(ops, own, parts.tokens, { control: config.gates, noise }) };
+  return { ...parts, table: cell.embed(ops.tf, own, parts.tokens), stateNoise: noise };
 }
 
 export const stateSize = ({ cell, config }: Blueprint): number => cell.stateSize?.(config.units) ?? config.units;
@@ -107,22 +166,22 @@ export function scanGames(net: Net, games: readonly History[]): Matrix {
 }
 
 /** The part of each state that the heads read. */
-function visible({ ops, config }: Net, states: Matrix): Matrix {
+function visible({ ops, config }: Readout, states: Matrix): Matrix {
   return states.shape[1] === config.units ? states : ops.tf.slice(states, [0, 0], [-1, config.units]);
 }
 
-function layer({ ops, weights }: Net, name: string, x: Matrix, activation?: 'relu'): Matrix {
+function layer({ ops, weights }: Readout, name: string, x: Matrix, activation?: 'relu'): Matrix {
   return ops.dense(x, weights[name] as Matrix, weights[`${name}Bias`] as Vector, activation);
 }
 
 /** Row i is the bid of row value `rows[i]` in state `states[stateIds[i]]`: one logit for each new size. */
-export function bidHead(net: Net, states: Matrix, stateIds: Int32Array, rows: Int32Array): Matrix {
+export function bidHead(net: Readout, states: Matrix, stateIds: Int32Array, rows: Int32Array): Matrix {
   const fromStates = net.ops.dense(visible(net, states), net.weights['bid.state'] as Matrix, null);
   return layer(net, 'bid.out', net.ops.pairRelu(fromStates, stateIds, layer(net, 'bid.row', net.tokens), rows));
 }
 
 /** The replay of `boards` from the states after their scans: the bid of every heap, board after board. */
-export function replayBoards(net: Net, scanned: Matrix, boards: readonly Board[]): Matrix {
+export function replayBoards(net: Readout, scanned: Matrix, boards: readonly Board[]): Matrix {
   const count = boards.reduce((sum, board) => sum + board.length, 0);
   const [stateIds, rows] = [new Int32Array(count), new Int32Array(count)];
   const latched = net.config.readout === 'latch';
@@ -133,27 +192,31 @@ export function replayBoards(net: Net, scanned: Matrix, boards: readonly Board[]
   }
   if (latched) return bidHead(net, scanned, stateIds, rows);
   const replay = timeMajor(boards.map((board) => [sepToken(net.config.bits), ...board]));
-  return bidHead(net, scan(net, replay, scanned, 'all'), stateIds, rows);
+  // A rounded network has the latch readout, so this one has its cell.
+  return bidHead(net, scan(net as Net, replay, scanned, 'all'), stateIds, rows);
 }
 
-/** One logit for each state: that the player to move wins. */
-export function valueHead(net: Net, scanned: Matrix): Matrix {
-  return layer(net, 'value.out', layer(net, 'value.hidden', visible(net, scanned), 'relu'));
+/** One logit for each state that its mover wins, or one for each bit of the XOR of this summary and the one before. */
+export function head(net: Readout, name: 'value' | 'diff', scanned: Matrix): Matrix {
+  return layer(net, `${name}.out`, layer(net, `${name}.hidden`, visible(net, scanned), 'relu'));
 }
 
-/** One logit for each bit of the summary. */
-export function summaryHead(net: Net, scanned: Matrix): Matrix {
-  return layer(net, 'summary.out', visible(net, scanned));
-}
-
-/** One logit for each bit of the XOR of this summary and the one before. */
-export function diffHead(net: Net, scanned: Matrix): Matrix {
-  return layer(net, 'diff.out', layer(net, 'diff.hidden', visible(net, scanned), 'relu'));
-}
-
-/** The place of the first largest of `values[from]` to `values[to - 1]`, counted from `from`. */
-export function argmax(values: ArrayLike<number>, from: number, to: number): number {
-  let best = from;
-  for (let i = from + 1; i < to; i++) if (values[i] > values[best]) best = i;
-  return best - from;
+/** All that the network gives on `boards`, from the states after their scans. */
+export function passFrom(net: Readout & Pick<Net, 'penalty'>, states: Matrix, boards: readonly Board[]): Pass {
+  const { ops, config, heads } = net;
+  const value = heads.includes('value') ? head(net, 'value', states) : undefined;
+  const logits = ops.tf.reshape(replayBoards(net, states, boards), [boards.length, -1]) as Matrix;
+  return {
+    states,
+    value,
+    logits,
+    summary: heads.includes('summary') ? layer(net, 'summary.out', visible(net, states)) : undefined,
+    diff: heads.includes('diff') ? head(net, 'diff', states) : undefined,
+    ownLoss: (scores) => [
+      // Each bid also learns whether its own move wins, so bids compare rightly on rows that seldom meet.
+      ...(scores ? [ops.tf.mul<Scalar>(2 ** config.bits, ops.binaryCrossEntropy(logits, scores))] : []),
+      ...(net.penalty ? [net.penalty()] : []),
+    ],
+    agrees: (scores) => logits.dataSync<'float32'>().every((logit, i) => scores[i] > 0.5 === logit > 0),
+  };
 }

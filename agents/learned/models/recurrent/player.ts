@@ -3,11 +3,11 @@ import { type Board, type History, moveOf } from '../../../../src/game/board.js'
 import type { Bidder } from '../../../../src/tokens/bidder.js';
 import { fedBoards } from '../../../../src/tokens/protocol.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
-import { toTensors } from '../../tensor/optimizer.js';
-import type { Blueprint } from './blueprint.js';
+import { rulesOf } from '../../trainer.js';
+import { argmax, evaluate } from '../model.js';
 import {
-  argmax,
   assemble,
+  type Blueprint,
   bidHead,
   carryTokens,
   type Net,
@@ -19,35 +19,32 @@ import {
 } from './network.js';
 
 /** A trained network with real-valued states. It holds no tensors between calls, so there is nothing to close. */
-export interface Network extends Blueprint {
+export interface TrainedNet extends Blueprint {
   readonly weights: StoredWeights;
 }
 
 /** Runs `pass` on the network's tensors, and reads its result. */
-export function evaluate(network: Network, pass: (net: Net) => Matrix): Float32Array {
-  const { ops, weights } = network;
-  const result = ops.tf.tidy(() => pass(assemble(network, toTensors(ops, weights))));
-  const values = result.dataSync<'float32'>().slice();
-  result.dispose();
-  return values;
+export function run(network: TrainedNet, pass: (net: Net) => Matrix): Float32Array {
+  return evaluate(network.ops, network.weights, (weights) => pass(assemble(network, weights)));
 }
 
 /** The network one token at a time, which is what a trace shows. */
-export function networkBidder(network: Network, name: string): Bidder<number[]> {
+export function networkBidder(network: TrainedNet, name: string): Bidder<number[]> {
   const { ops, config, cell } = network;
   const step = (state: number[], token: number) =>
-    Array.from(evaluate(network, (net) => scan(net, Int32Array.of(token), ops.tf.tensor2d([state]))));
+    Array.from(run(network, (net) => scan(net, Int32Array.of(token), ops.tf.tensor2d([state]))));
   const sep = (state: number[]) => step(state, sepToken(config.bits));
   return {
     name,
     bits: config.bits,
+    rules: rulesOf(config),
     finite: false,
     start: new Array(stateSize(network)).fill(cell.start ?? 0),
     step,
     ...(config.readout === 'stream' && { latch: sep, stream: step }),
     ...(config.feed && { carry: sep }),
     bid(state, row) {
-      const logits = evaluate(network, (net) =>
+      const logits = run(network, (net) =>
         bidHead(net, ops.tf.tensor2d([state]), Int32Array.of(0), Int32Array.of(row)),
       );
       const to = argmax(logits, 0, logits.length);
@@ -63,7 +60,7 @@ const [MAX_BIDS, MAX_ROWS] = [8192, 1_000_000];
  * The move on the last of each list of boards that the network is fed: the first largest of its N · 2^B logits, legal
  * or not. Tests compare it with the bidder.
  */
-export function networkMoves(network: Network, fed: readonly History[]): Reply[] {
+function networkMoves(network: TrainedNet, fed: readonly History[]): Reply[] {
   const { config } = network;
   const latched = config.readout === 'latch';
   const moves: Reply[] = [];
@@ -82,7 +79,7 @@ export function networkMoves(network: Network, fed: readonly History[]): Reply[]
       scans.push(tokens);
       bidders.push(rows);
     }
-    const logits = evaluate(network, (net) => replayBoards(net, scanBoards(net, scans), bidders));
+    const logits = run(network, (net) => replayBoards(net, scanBoards(net, scans), bidders));
     let from = 0;
     for (const rows of bidders) {
       const end = from + rows.length * 2 ** config.bits;
@@ -95,12 +92,20 @@ export function networkMoves(network: Network, fed: readonly History[]): Reply[]
 }
 
 /** A network with memory reads its whole history anew, which lets it answer in batches. Any other reads one board. */
-export function networkAgent(network: Network, name: string, feed: Feed = 'decision'): FrameAgent {
+export function networkAgent(network: TrainedNet, name: string, feed: Feed = 'decision'): FrameAgent {
   const { bits, feed: memory } = network.config;
   const moveBatch = (histories: readonly History[]) =>
     networkMoves(
       network,
       histories.map((history) => (memory ? fedBoards(history, feed) : history.slice(-1))),
     );
-  return { name, bits, feed, frames: memory ? null : 1, move: (history) => moveBatch([history])[0], moveBatch };
+  return {
+    name,
+    bits,
+    rules: rulesOf(network.config),
+    feed,
+    frames: memory ? null : 1,
+    move: (history) => moveBatch([history])[0],
+    moveBatch,
+  };
 }

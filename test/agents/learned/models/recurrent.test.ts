@@ -1,14 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { KINDS } from '../../../../agents/learned/kinds.js';
 import { diffTargets, moveTargets } from '../../../../agents/learned/methods/supervised/labels.js';
-import { parseConfig } from '../../../../agents/learned/methods.js';
-import { trainingBlueprint } from '../../../../agents/learned/models/recurrent/code.js';
-import { scanBoards, scanGames } from '../../../../agents/learned/models/recurrent/network.js';
-import { evaluate, networkAgent, networkBidder } from '../../../../agents/learned/models/recurrent/player.js';
-import { firstWeights } from '../../../../agents/learned/models/recurrent/weights.js';
+import { METHODS, parseConfig } from '../../../../agents/learned/methods.js';
+import { CELLS } from '../../../../agents/learned/models/networks.js';
+import { firstWeights, scanBoards, scanGames } from '../../../../agents/learned/models/recurrent/network.js';
+import { networkAgent, networkBidder, run } from '../../../../agents/learned/models/recurrent/player.js';
 import { loadOps } from '../../../../agents/learned/tensor/backend.js';
 import { decide, decideAll } from '../../../../src/agent/decide.js';
+import { solutionOf } from '../../../../src/game/solution.js';
 import { bidderController } from '../../../../src/tokens/bidder.js';
 import { controllerAgent } from '../../../../src/tokens/controller.js';
 import { anyHistory } from '../../../helpers.js';
@@ -16,15 +15,18 @@ import { anyHistory } from '../../../helpers.js';
 const ops = await loadOps();
 
 async function untrained(settings) {
-  const blueprint = await trainingBlueprint(ops, parseConfig({ method: 'supervised', bits: 3, units: 5, ...settings }));
-  const weights = firstWeights(blueprint.config, blueprint.cell);
+  const config = parseConfig({ method: 'supervised', bits: 3, units: 5, ...settings });
+  const cell = CELLS.find(({ name }) => name === config.cell);
+  const weights = firstWeights(config, [], cell);
   // Larger weights make the move depend on the state, and not on the row alone.
   for (const { values } of Object.values(weights)) values.set(values.map((value) => 4 * value));
-  return { ...blueprint, weights };
+  return { ops, config, cell, heads: [], weights };
 }
 
 const SHAPES = [
   { cell: 'product' },
+  { cell: 'switch' },
+  { cell: 'switch', readout: 'stream', memory: true, feed: 'decision' },
   ...['gru', 'lstm', 'elman'].flatMap((cell) => ['latch', 'stream'].map((readout) => ({ cell, readout }))),
   { cell: 'gru', memory: true, feed: 'decision' },
   { cell: 'lstm', readout: 'stream', memory: true, feed: 'post-move' },
@@ -44,10 +46,10 @@ describe.each(SHAPES)('%j', (shape) => {
     async (method) => {
       const config = parseConfig({ method, bits: 2, units: 5, batch: 8, ...shape });
       const before = ops.tf.memory().numTensors;
-      const whole = await KINDS[method].trainer(ops, config);
+      const whole = await METHODS[method].trainer(ops, config);
       for (let i = 0; i < 5; i++) whole.step();
       const saved = whole.save();
-      const resumed = await KINDS[method].trainer(ops, config, {
+      const resumed = await METHODS[method].trainer(ops, config, {
         ...saved,
         state: JSON.parse(JSON.stringify(saved.state)),
       });
@@ -64,10 +66,13 @@ describe.each(SHAPES)('%j', (shape) => {
 
 test('self-play goes on from a snapshot in which an earlier stage has no games yet', async () => {
   const config = parseConfig({ method: 'self-play', bits: 2, units: 4, batch: 8, curriculum: false });
-  const whole = await KINDS['self-play'].trainer(ops, config);
+  const whole = await METHODS['self-play'].trainer(ops, config);
   whole.step();
   const { state, tensors } = whole.save();
-  const resumed = await KINDS['self-play'].trainer(ops, config, { tensors, state: JSON.parse(JSON.stringify(state)) });
+  const resumed = await METHODS['self-play'].trainer(ops, config, {
+    tensors,
+    state: JSON.parse(JSON.stringify(state)),
+  });
   for (const trainer of [whole, resumed]) trainer.step();
   expect(resumed.save()).toEqual(whole.save());
   for (const trainer of [whole, resumed]) trainer.dispose();
@@ -75,9 +80,9 @@ test('self-play goes on from a snapshot in which an earlier stage has no games y
 
 test('self-play goes on bit for bit from a snapshot taken after rounding', async () => {
   const config = parseConfig({ method: 'self-play', bits: 1, heaps: 3, units: 4, batch: 8 });
-  const whole = await KINDS['self-play'].trainer(ops, config);
+  const whole = await METHODS['self-play'].trainer(ops, config);
   while (whole.step()?.phase !== 'settle') expect(whole.status().finished).toBe(false);
-  const resumed = await KINDS['self-play'].trainer(ops, config, whole.save());
+  const resumed = await METHODS['self-play'].trainer(ops, config, whole.save());
   for (const trainer of [whole, resumed]) while (!trainer.status().finished) trainer.step();
   expect(resumed.result()).toEqual(whole.result());
   expect(whole.result().unrounded.weights).not.toEqual(whole.result().weights);
@@ -94,8 +99,8 @@ test.each(['latch', 'stream'])('training on games sees the states that play does
     ],
     [[5, 0]],
   ];
-  expect(evaluate(network, (net) => scanGames(net, games))).toEqual(
-    evaluate(network, (net) =>
+  expect(run(network, (net) => scanGames(net, games))).toEqual(
+    run(network, (net) =>
       scanBoards(net, [
         [3, 1],
         [3, 1, 8, ...replayed, 2, 1],
@@ -114,6 +119,7 @@ test('labels', () => {
           [1, 0, 1],
         ],
         1,
+        solutionOf(),
       ),
     ].map((share) => Math.round(6 * share)),
   ).toEqual([2, 0, 2, 0, 2, 0, 3, 0, 0, 0, 3, 0]);
@@ -135,7 +141,7 @@ test.each([
   [{ bits: 9 }, /limit of 8 bits/],
   [{ cell: 'product', readout: 'stream' }, /latch readout only/],
   [{ cell: 'transformer' }, /cell: must be gru/],
-  [{ gates: 'frozen' }, /only the product cell/],
+  [{ gates: 'frozen' }, /only a cell that rounds/],
   [{ feed: 'decision' }, /memory/],
   [{ colour: 'red' }, /unknown key "colour"/],
   [{ cell: './missing.js' }, /cannot read/],

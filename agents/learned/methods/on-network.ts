@@ -1,0 +1,119 @@
+// Joins a method to the network, the rules and the users' modules that a config names.
+import { basename } from 'node:path';
+import { z } from 'zod';
+import { checkRules, type RulesSpec, recordOf, rulesName } from '../../../src/game/rules.js';
+import { grouped, InputError, parseChoice } from '../../../src/support/errors.js';
+import { parseWith } from '../../../src/support/schema.js';
+import { NETWORKS } from '../models/networks.js';
+import { probe } from '../probe.js';
+import { commonSettings, type Method, rulesOf, type StoredModel } from '../trainer.js';
+import { digestOf, importLoss, isModulePath } from '../user-code.js';
+import type { LearnerConfig, NetworkMethod } from './learner.js';
+
+const shared = {
+  network: z
+    .string()
+    .optional()
+    .describe(`${Object.keys(NETWORKS).join(', ')} (default recurrent)`),
+  rules: z.unknown().optional().describe('The game: nim (default), misere, subtract:1,3,4 or a module'),
+  ...commonSettings,
+  steps: z.int().min(1).optional().describe('Stop after this many steps at the latest'),
+  tokens: z.int().min(1).optional().describe('Stop after this many tokens at the latest'),
+  loss: z
+    .string()
+    .refine(isModulePath, 'must be the path of a .js module')
+    .optional()
+    .describe('A module that exports an extra loss'),
+  // A setting without a description has no flag.
+  lossDigest: z.string().optional(),
+};
+
+export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Method<C> {
+  const usual = method.network ?? 'recurrent';
+  const networkOf = (config: C) => NETWORKS[config.network ?? usual];
+
+  function parse(given: Record<string, unknown>, source: string): C {
+    const name = parseChoice('network', String(given.network ?? usual), Object.keys(NETWORKS));
+    const network = NETWORKS[name];
+    const shape = { method: z.string(), ...shared, ...method.settings, ...network.settings };
+    let config = parseWith(z.strictObject(shape), given, source) as C;
+    function refuse(key: string, message: string): never {
+      throw new InputError(`${source}: ${key}: ${message}`);
+    }
+    function fill(defaults: Record<string, unknown> = {}): void {
+      const open = Object.entries(defaults).filter(([key]) => key in shape && !(key in given));
+      config = { ...config, ...Object.fromEntries(open) };
+    }
+    fill({
+      steps: 10_000 * Math.max(1, config.bits - 3),
+      lossDigest: config.loss && (config.lossDigest ?? digestOf(config.loss)),
+    });
+    fill(method.complete?.(config, refuse, network.heads));
+    // The defaults are left out, so that a reader which knows neither setting refuses just the files that need it.
+    const rules = recordOf(checkRules(given.rules as RulesSpec | undefined, config.bits), config.bits);
+    config = {
+      ...config,
+      network: name === 'recurrent' && name === usual ? undefined : name,
+      rules: rules === 'nim' ? undefined : rules,
+    };
+    const game = rulesOf(config);
+    if (!Array.from({ length: 2 ** config.bits }, (_, size) => game.count(size)).some(Boolean)) {
+      refuse('rules', `no heap of ${counted(config.bits, 'bit')} has a move`);
+    }
+    fill(network.complete?.(config, refuse));
+    const lacking = method.heads(config).find((head) => !network.heads.includes(head));
+    if (lacking) refuse('network', `the ${name} network has no ${lacking} head, which these settings need`);
+    return Object.fromEntries(Object.entries(config).filter(([, value]) => value !== undefined)) as C;
+  }
+
+  /** What a network is, what it was told, and which priors it was built with. Every result should be quoted with this. */
+  function about(stored: StoredModel<C>): string {
+    const { config, outcome, machine } = stored;
+    const { name, priors, notes = [] } = networkOf(config).describe(stored);
+    const boards = `at most ${counted(outcome.heaps ?? Number(config.heaps), 'heap')} of ${counted(config.bits, 'bit')}`;
+    const game = rulesName(rulesOf(config));
+    const games = config.feed ? `whole games (feed ${config.feed}) of ` : '';
+    return [
+      `${name}, trained on ${games}${boards}${game === 'nim' ? '' : ` under the rules ${game}`} (seed ${config.seed}).`,
+      method.told(config),
+      config.loss && `An extra loss (${basename(config.loss)}) may have told it more.`,
+      priors.length > 0 && `Built in: ${priors.join('; ')}.`,
+      ...notes,
+      machine && `It plays as a rounded machine of ${counted(machine.step.length, 'state')}.`,
+      outcome.notRounded && `It could not be rounded: ${outcome.notRounded}.`,
+      outcome.stopped === 'limit' && 'Training stopped at its limit, before its own stopping rule was met.',
+    ]
+      .filter(Boolean)
+      .join(' ');
+  }
+
+  const ofNetworks = Object.values(NETWORKS).map((network) => network.settings);
+  return {
+    // Where several describe one flag, the method's words stand, and then the first network's.
+    settings: z.object(Object.assign({ ...shared }, ...ofNetworks.toReversed(), shared, method.settings)),
+    parse,
+    shapes: (config) => networkOf(config).shapes(config, method.heads(config)),
+    checkpointEvery: 250,
+    async trainer(ops, config, saved) {
+      const model = await networkOf(config).model(ops, config, method.heads(config));
+      const extraLoss = config.loss ? await importLoss(config.loss, config.lossDigest) : undefined;
+      const rules = rulesOf(config);
+      const trainer = method.trainer({ config, model, rules, extraLoss }, saved);
+      return {
+        ...trainer,
+        step() {
+          const row = trainer.step();
+          // Measured out here, so that no method can learn from it.
+          return row && { ...row, ...probe(trainer.current(), config, rules) };
+        },
+      };
+    },
+    source: async (stored, name, options) => ({
+      about: about(stored),
+      trainedHeaps: stored.outcome.heaps,
+      ...(await networkOf(stored.config).player(stored, method.heads(stored.config), name, options)),
+    }),
+  };
+}
+
+const counted = (count: number, noun: string) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,0 +1,45 @@
+import type { Cell, Matrix, Ops, Scalar, Weights } from '../../tensor/ops.js';
+import type { Noise } from '../model.js';
+
+/** A cell with what it says of itself. A user's cell says nothing more than `Cell` does. */
+export interface KnownCell extends Cell {
+  /** "A GRU". */
+  readonly title?: string;
+  /** Present if it can be rounded. */
+  readonly gates?: Gates;
+}
+
+/** What a cell declares if its units are bits, each of which starts at -1, once its gates are rounded. */
+export interface Gates {
+  /** What it is given for free, as a clause. */
+  readonly prior: string;
+  /** What `--gates positive`, the control that cannot flip a bit, does to it. */
+  readonly positive: string;
+  /** Whether it can wipe its state, as the stream readout and memory need. */
+  readonly forgets: boolean;
+  /** The training settings that suit it. */
+  readonly defaults: Readonly<Record<string, number>>;
+  /** Stands in for `embed`, with the `--gates` control and the noise that drives the gates to their ends. */
+  table(
+    ops: Ops,
+    weights: Weights,
+    tokens: Matrix,
+    options: { readonly control: string; readonly noise?: Noise },
+  ): { table: Matrix; penalty?(): Scalar };
+  /** Called inside `tidy`. The last token is SEP, which a rounded cell never reads. */
+  round(ops: Ops, weights: Weights, tokens: Matrix, control: string): RoundedCell;
+}
+
+/** A state is the set of units that are 1, and the first state is empty. */
+export interface RoundedCell {
+  next(state: bigint, row: number): bigint;
+  /** The state as the heads read it. */
+  units(state: bigint): number[];
+  readonly signs?: readonly (readonly number[])[];
+}
+
+export const bitSet = (members: readonly boolean[]): bigint =>
+  members.reduce((set, member, unit) => (member ? set | (1n << BigInt(unit)) : set), 0n);
+
+export const unitsOf = (state: bigint, units: number): number[] =>
+  Array.from({ length: units }, (_, unit) => Number((state >> BigInt(unit)) & 1n) * 2 - 1);

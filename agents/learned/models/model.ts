@@ -1,0 +1,137 @@
+// What training methods ask of a network. They know none by name.
+import type { z } from 'zod';
+import type { Board, History } from '../../../src/game/board.js';
+import type { Ruleset } from '../../../src/game/rules.js';
+import type { LoadOptions, Source } from '../../source.js';
+import type { Matrix, Ops, Scalar, StoredWeights, Weights } from '../tensor/ops.js';
+import { toTensors } from '../tensor/optimizer.js';
+import type { Config, StoredModel, Tables } from '../trainer.js';
+
+/** What a method may want beside the logits of the moves. */
+export type Head = 'value' | 'summary' | 'diff';
+
+/** Gives the next `count` values of training noise. */
+export type Noise = (count: number) => Float32Array;
+
+export interface PassOptions {
+  /** The width that the boards are read at. It is the config's, unless the model reads any width. */
+  readonly bits: number;
+  readonly noise?: Noise;
+  /** For a network with memory: the same boards, as the games that they come from. */
+  readonly games?: readonly History[];
+}
+
+/** A network's outputs on boards of one heap count, one row for each board. It has the heads that it was made with. */
+export interface Pass {
+  /** The state after the scan, for a user's extra loss. */
+  readonly states: Matrix;
+  /** [boards, N · 2^bits]: the log-probability of each action, up to a constant, unmasked. */
+  readonly logits: Matrix;
+  /** [boards, 1]: the logit that the mover wins. */
+  readonly value?: Matrix;
+  /** [boards, bits]: logits of the bits of the board's summary, and of its XOR with the summary before. */
+  readonly summary?: Matrix;
+  readonly diff?: Matrix;
+  /** Loss terms of the network's own. `scores`, where a method has them, holds the chance that each action wins. */
+  ownLoss?(scores?: Float32Array): Scalar[];
+  /** Whether its bids are all as `scores` has them. Without this, its largest logit must be on a winning move. */
+  agrees?(scores: Float32Array): boolean;
+}
+
+/** The shape of the boards at one stage of a curriculum. */
+export interface Stage {
+  readonly heaps: number;
+  readonly bits: number;
+}
+
+/** The constants of self-play, which a model may set for itself. */
+export interface Recipe {
+  /** At least two stages, up to the largest. Without a curriculum training starts at the last. */
+  stages(largest: Stage, curriculum: boolean): Stage[];
+  /** The share of the way to the trained weights that the target network moves in a step. */
+  readonly follow: number;
+  /** The noise rises for `noiseRise` steps, and lasts for at least `noiseSteps`. */
+  readonly noiseRise: number;
+  readonly noiseSteps: number;
+  /** The noise ends, and later training ends, after this many steps in a row without a disagreement with lookahead. */
+  readonly readySteps: number;
+  readonly calmSteps: number;
+}
+
+/** An architecture with its settings. It holds no weights, and no tensors between calls. */
+export interface Model {
+  readonly ops: Ops;
+  /** Whether it reads every width. If so, narrow boards are given to it at their own. */
+  readonly anyWidth?: boolean;
+  /** The one heap count that it reads, if it cannot read every one. */
+  readonly heaps?: number;
+  readonly recipe?: Partial<Recipe>;
+  /** The weights before training. */
+  init(): StoredWeights;
+  /** Whether training leaves this weight as it is. */
+  frozen?(name: string): boolean;
+  /** Differentiable. Its tensors belong to the enclosing `tidy`. */
+  forward(weights: Weights, boards: readonly Board[], options: PassOptions): Pass;
+  /** The value logits alone, of the many boards of a lookahead: heap h of board i is at `sizes[h * count + i]`. */
+  values(weights: StoredWeights, sizes: Int32Array, count: number, bits: number): Float32Array;
+  /** Fixes its cells as finite automata, or says why it cannot. A resumed run calls this again on the same weights. */
+  round?(weights: StoredWeights): Rounded | { readonly notRounded: string };
+}
+
+/** A model whose cells are fixed automata, so that only its heads still learn. */
+export interface Rounded extends Model {
+  /** The integer tables that it plays from. */
+  tabulate(weights: StoredWeights, rules: Ruleset): Tables;
+  /** Boards on which to tune the heads, at the config's width: together they take every reachable transition. */
+  transitions?(): Board[];
+}
+
+export type Refuse = (key: string, message: string) => never;
+
+/** One value of `--network`. */
+export interface Network<C extends Config = Config> {
+  /** Its own settings, each described. They may replace a method's. */
+  readonly settings: z.ZodRawShape;
+  /** The heads that it can have. */
+  readonly heads: readonly Head[];
+  /** Defaults that depend on other settings, or that differ from the method's own. What the user gave stands. */
+  complete?(config: C, refuse: Refuse): Record<string, unknown>;
+  /** The shape of every weight, which a model file is checked against. It runs no module. */
+  shapes(config: C, heads: readonly Head[]): Readonly<Record<string, readonly number[]>>;
+  /** It runs the modules that `config` names, so it is for a config that the user gave, never for one from a file. */
+  model(ops: Ops, config: C, heads: readonly Head[]): Model | Promise<Model>;
+  /** "A GRU of 32 units"; what it was given for free, as clauses; and any further sentences. */
+  describe(stored: StoredModel<C>): { name: string; priors: readonly string[]; notes?: readonly string[] };
+  /** How a finished one plays. */
+  player(stored: StoredModel<C>, heads: readonly Head[], name: string, options: LoadOptions): Promise<Player>;
+}
+
+export type Player = Pick<Source, 'agent' | 'controller'>;
+
+/** Runs `pass` on tensors of `weights`, without a gradient, and reads the result. */
+export function evaluate(ops: Ops, weights: StoredWeights, pass: (weights: Weights) => Matrix): Float32Array {
+  return ops.tf.tidy(() => pass(toTensors(ops, weights)).dataSync<'float32'>().slice());
+}
+
+/** The logits of the moves, and of the value if it has that head, on boards of one heap count. */
+export function predict(
+  model: Model,
+  weights: StoredWeights,
+  boards: readonly Board[],
+  bits: number,
+): { logits: Float32Array; values?: Float32Array } {
+  let values: Float32Array | undefined;
+  const logits = evaluate(model.ops, weights, (tensors) => {
+    const pass = model.forward(tensors, boards, { bits });
+    values = pass.value?.dataSync<'float32'>().slice();
+    return pass.logits;
+  });
+  return { logits, values };
+}
+
+/** The place of the first largest of `values[from]` to `values[to - 1]`, counted from `from`. */
+export function argmax(values: ArrayLike<number>, from: number, to: number): number {
+  let best = from;
+  for (let i = from + 1; i < to; i++) if (values[i] > values[best]) best = i;
+  return best - from;
+}

@@ -1,0 +1,164 @@
+// `--network recurrent`: its settings, the model that methods train, and how a finished one plays.
+import { basename } from 'node:path';
+import { z } from 'zod';
+import { trust } from '../../../../src/agent/guard.js';
+import { InputError, quote } from '../../../../src/support/errors.js';
+import { choice } from '../../../../src/support/schema.js';
+import { bidderAgent, bidderController } from '../../../../src/tokens/bidder.js';
+import { machineBidder } from '../../../../src/tokens/machine.js';
+import { loadOps } from '../../tensor/backend.js';
+import type { Cell } from '../../tensor/ops.js';
+import { rulesOf, type StoredModel, shapesOf } from '../../trainer.js';
+import { digestOf, importCell, isModulePath } from '../../user-code.js';
+import type { KnownCell } from '../cells/cell.js';
+import type { Head, Model, Network } from '../model.js';
+import {
+  assemble,
+  type Blueprint,
+  firstState,
+  firstWeights,
+  head,
+  passFrom,
+  type RecurrentConfig,
+  scan,
+  scanBoards,
+  scanGames,
+} from './network.js';
+import { networkAgent, networkBidder, run } from './player.js';
+import { roundNetwork } from './rounding.js';
+
+const TUNE = 1000;
+
+const settingsFor = (names: readonly string[]) => ({
+  cell: z
+    .preprocess(
+      (name) => (typeof name === 'string' && !isModulePath(name) ? name.trim().toLowerCase() : name),
+      z.string(),
+    )
+    .refine(
+      (name) => names.includes(name) || isModulePath(name),
+      `must be ${names.join(', ')} or the path of a .js module`,
+    )
+    .optional()
+    .describe(`${names.join(', ')}, or a module that exports a cell (default: gru; self-play picks one that rounds)`),
+  // A setting without a description has no flag.
+  cellDigest: z.string().optional(),
+  units: z.int().min(1).max(512).optional().describe('Units in the cell (default 32; more above 4 bits)'),
+  readout: choice(['latch', 'stream'])
+    .default('latch')
+    .describe('latch holds the state during the replay; stream keeps updating it'),
+  gates: choice(['signed', 'positive', 'frozen'])
+    .default('signed')
+    .describe('For a cell that rounds: signed, or the controls positive (no flips) and frozen (never trained)'),
+});
+
+/** The recurrent network, with these built-in cells. */
+export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig> {
+  const builtIn = (name: string) => cells.find((cell) => cell.name === name);
+  return {
+    settings: settingsFor(cells.map((cell) => cell.name)),
+    heads: ['value', 'summary', 'diff'],
+    complete(config, refuse) {
+      const cell = config.cell ?? (config.method === 'supervised' ? 'gru' : 'product');
+      const gates = builtIn(cell)?.gates;
+      if (gates?.forgets === false) {
+        if (config.readout === 'stream') refuse('readout', `the ${cell} cell has the latch readout only`);
+        if (config.feed) refuse('memory', `the ${cell} cell cannot forget a board, so it cannot keep its state`);
+      }
+      if (!gates && config.gates !== 'signed') refuse('gates', 'only a cell that rounds has this setting');
+      const rounds = canRound(config, builtIn(cell));
+      if (!rounds && config.tune !== undefined) refuse('tune', 'this network cannot be rounded');
+      return {
+        cell,
+        cellDigest: isModulePath(cell) ? (config.cellDigest ?? digestOf(cell)) : undefined,
+        units: 16 + 16 * Math.max(1, config.bits - 3),
+        noise: 0.25,
+        // Other games reach states that play alone does not train.
+        tune: config.rules ? TUNE : undefined,
+        ...gates?.defaults,
+        ...(!rounds && { tune: undefined }),
+      };
+    },
+    shapes: (config, heads) => shapesOf(firstWeights(config, heads, builtIn(config.cell))),
+    async model(ops, config, heads) {
+      const cell = builtIn(config.cell) ?? (await importCell(config.cell, config.cellDigest));
+      return recurrentModel({ ops, config, cell, heads });
+    },
+    describe({ config }) {
+      const { title = `A custom cell (${basename(config.cell)})`, gates } = builtIn(config.cell) ?? {};
+      const priors = [
+        !config.feed && 'the state starts afresh at each decision',
+        config.readout === 'latch' && 'the state is held while the heaps are read again',
+        'each heap bids for its own move',
+        gates?.prior,
+      ];
+      const control = { frozen: 'Its gates were never trained.', positive: gates?.positive }[config.gates];
+      return {
+        name: `${title} of ${config.units} units`,
+        priors: priors.filter((prior) => typeof prior === 'string'),
+        notes: control ? [control] : [],
+      };
+    },
+    /** It plays from its integer tables if it was rounded, and else from its weights. */
+    async player(stored, heads, name, options) {
+      const { config, weights, machine } = stored;
+      const feed = options.feed ?? config.feed;
+      if (machine) {
+        const bidder = trust({ ...machineBidder(machine, name), rules: rulesOf(config) });
+        return { agent: () => bidderAgent(bidder, feed), controller: () => bidderController(bidder) };
+      }
+      const cell = builtIn(config.cell) ?? (await customCell(stored, heads, name, options.cell));
+      const edited = config.cellDigest && options.cell && digestOf(options.cell) !== config.cellDigest;
+      const assumes = edited
+        ? [`${options.cell} is the cell that it was trained with, although the file has changed`]
+        : [];
+      // A model plays on the default backend wherever it was trained, so its moves depend on the file alone.
+      const network = { ops: await loadOps(), config, cell, heads, weights };
+      return {
+        agent: () => ({ ...networkAgent(network, name, feed), assumes }),
+        controller: () => bidderController(networkBidder(network, name)),
+      };
+    },
+  };
+}
+
+const canRound = ({ readout, feed }: RecurrentConfig, cell?: KnownCell) =>
+  cell?.gates !== undefined && readout === 'latch' && !feed;
+
+function recurrentModel(blueprint: Blueprint): Model {
+  const { ops, config, cell, heads } = blueprint;
+  const gates = canRound(config, cell) ? cell.gates : undefined;
+  return {
+    ops,
+    init: () => firstWeights(config, heads, cell),
+    frozen: (name) => config.gates === 'frozen' && name.startsWith('cell.'),
+    forward(weights, boards, { noise, games }) {
+      const net = assemble(blueprint, weights, noise);
+      return passFrom(net, games ? scanGames(net, games) : scanBoards(net, boards), boards);
+    },
+    values: (weights, sizes, count) =>
+      run({ ...blueprint, weights }, (net) => head(net, 'value', scan(net, sizes, firstState(net, count)))),
+    round: gates && ((weights) => roundNetwork(blueprint, gates, weights)),
+  };
+}
+
+/** The path in the model is only ever shown. The code that runs is the one that the user names now. */
+async function customCell(
+  { config, weights }: StoredModel<RecurrentConfig>,
+  heads: readonly Head[],
+  name: string,
+  path: string | undefined,
+): Promise<Cell> {
+  if (path === undefined) {
+    const trained = `${name} was trained with the cell ${quote(config.cell)}`;
+    throw new InputError(`${trained}, and a model file never runs code; name that module again with --cell`);
+  }
+  const cell = await importCell(path);
+  for (const [weight, shape] of Object.entries(shapesOf(firstWeights(config, heads, cell)))) {
+    if (weights[weight]?.shape.join() === shape.join()) continue;
+    throw new InputError(
+      `the cell in ${path} does not fit ${name}, which has no weight ${weight} of shape ${shape.join(' × ')}`,
+    );
+  }
+  return cell;
+}

@@ -1,0 +1,132 @@
+import type { Board } from '../../../../src/game/board.js';
+import { type Ruleset, targetsOf } from '../../../../src/game/rules.js';
+import { grouped } from '../../../../src/support/errors.js';
+import { MACHINE_FORMAT, type Machine } from '../../../../src/tokens/machine.js';
+import type { Matrix, StoredWeights } from '../../tensor/ops.js';
+import { toTensors } from '../../tensor/optimizer.js';
+import { under } from '../../trainer.js';
+import type { Gates, RoundedCell } from '../cells/cell.js';
+import { argmax, evaluate, type Rounded } from '../model.js';
+import { type Blueprint, bidHead, head, passFrom, readout } from './network.js';
+
+/** A machine's scores are its logits in units of this fraction. */
+const SCORE_UNIT = 2 ** 16;
+/** The most entries in one table of a machine. */
+const MAX_ENTRIES = 2 ** 20;
+
+export interface Automaton {
+  /** Each state as the cell's units. */
+  readonly states: readonly (readonly number[])[];
+  readonly step: readonly (readonly number[])[];
+}
+
+const maxStates = (bits: number): number => MAX_ENTRIES / 2 ** bits;
+
+/** The states that a rounded cell reaches, breadth first; null if there are more than `maxStates`. */
+export function reachStates(cell: RoundedCell, bits: number): Automaton | null {
+  const ids = new Map([[0n, 0]]);
+  const step: number[][] = [];
+  for (const [state, id] of ids) {
+    step[id] = Array.from({ length: 2 ** bits }, (_, row) => {
+      const next = cell.next(state, row);
+      if (!ids.has(next)) ids.set(next, ids.size);
+      return ids.get(next) as number;
+    });
+    if (ids.size > maxStates(bits)) return null;
+  }
+  return { states: [...ids.keys()].map(cell.units), step };
+}
+
+/** The network with its cell replaced by the automaton that the cell's gates round to. */
+export function roundNetwork(
+  blueprint: Blueprint,
+  gates: Gates,
+  stored: StoredWeights,
+): Rounded | { notRounded: string } {
+  const { ops, config } = blueprint;
+  let cell!: RoundedCell;
+  ops.tf.tidy(() => {
+    const { weights, tokens } = readout(blueprint, toTensors(ops, stored));
+    cell = gates.round(ops, under('cell.', weights), tokens, config.gates);
+  });
+  const automaton = reachStates(cell, config.bits);
+  if (!automaton) return { notRounded: `its rounded gates reach over ${grouped(maxStates(config.bits))} states` };
+  const { step } = automaton;
+  return {
+    ops,
+    init: () => stored,
+    forward(weights, boards) {
+      const ends = boards.map((board) => board.reduce((state, row) => step[state][row], 0));
+      return passFrom(readout(blueprint, weights), stateMatrix(blueprint, automaton, ends), boards);
+    },
+    values(weights, sizes, count) {
+      const ends = new Int32Array(count);
+      for (let at = 0; at < sizes.length; at++) ends[at % count] = step[ends[at % count]][sizes[at]];
+      const places = new Map([...new Set(ends)].map((state, place) => [state, place]));
+      const logits = evaluate(ops, weights, (tensors) =>
+        head(readout(blueprint, tensors), 'value', stateMatrix(blueprint, automaton, [...places.keys()])),
+      );
+      return new Float32Array(count).map((_, i) => logits[places.get(ends[i]) as number]);
+    },
+    transitions: () => transitionBoards(step),
+    tabulate: (weights, rules) => ({
+      machine: tabulateBids(blueprint, weights, automaton, rules),
+      ...(cell.signs && { signs: cell.signs }),
+    }),
+  };
+}
+
+/**
+ * For each row value, and each state in which a board with that row can end, a shortest such board. So every
+ * transition leads to a state and row that one of them has, and they hold every bid that can ever be made.
+ */
+export function transitionBoards(step: Automaton['step']): Board[] {
+  const rows = step[0].length;
+  // A node is a state with one row that has been read, or with `rows` while none is marked.
+  const boards = new Map<number, Board>([[rows, []]]);
+  for (const [node, board] of boards) {
+    const [state, marked] = [Math.floor(node / (rows + 1)), node % (rows + 1)];
+    for (let row = 0; row < rows; row++) {
+      const next = step[state][row] * (rows + 1);
+      if (!boards.has(next + marked)) boards.set(next + marked, [...board, row]);
+      if (marked === rows && !boards.has(next + row)) boards.set(next + row, [...board, row]);
+    }
+  }
+  return [...boards].filter(([node]) => node % (rows + 1) < rows).map(([, board]) => board);
+}
+
+function stateMatrix({ ops, config }: Blueprint, { states }: Automaton, ids: readonly number[]): Matrix {
+  const values = new Float32Array(ids.length * config.units);
+  for (const [i, id] of ids.entries()) values.set(states[id], i * config.units);
+  return ops.tf.tensor2d(values, [ids.length, config.units]);
+}
+
+/**
+ * The rounded network as integer tables: its bid head is run once on every state and row, and never again. In a state
+ * that it holds to be lost, training has taught it no move, so there alone its bids are confined to legal ones.
+ */
+function tabulateBids(blueprint: Blueprint, stored: StoredWeights, automaton: Automaton, rules: Ruleset): Machine {
+  const { ops, config, heads } = blueprint;
+  const size = 2 ** config.bits;
+  const rows = Array.from({ length: size }, (_, row) => row);
+  const legalSizes = rows.map((row) => targetsOf(rules, row));
+  const [to, score]: number[][][] = [[], []];
+  ops.tf.tidy(() => {
+    const net = readout(blueprint, toTensors(ops, stored));
+    for (const id of automaton.states.keys()) {
+      ops.tf.tidy(() => {
+        const state = stateMatrix(blueprint, automaton, [id]);
+        const lost = heads.includes('value') && !(head(net, 'value', state).dataSync()[0] > 0);
+        const logits = bidHead(net, state, new Int32Array(size), Int32Array.from(rows)).dataSync();
+        to[id] = rows.map((row) => {
+          const sizes = lost ? legalSizes[row] : rows;
+          const own = sizes.map((left) => logits[row * size + left]);
+          return sizes[argmax(own, 0, own.length)] ?? -1;
+        });
+        // Adding 0 turns -0 into 0, which is what a file would give back.
+        score[id] = to[id].map((left, row) => (left < 0 ? 0 : Math.round(logits[row * size + left] * SCORE_UNIT) + 0));
+      });
+    }
+  });
+  return { ...MACHINE_FORMAT, bits: config.bits, start: 0, step: automaton.step, to, score };
+}
