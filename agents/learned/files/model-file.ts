@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { InputError, quote } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
 import { parseBitwise } from '../../../src/tokens/bitwise.js';
-import { MACHINE_FORMAT, parseMachine } from '../../../src/tokens/machine.js';
+import { MACHINE_FORMAT, parseMachine, withRules } from '../../../src/tokens/machine.js';
 import { METHODS, parseConfig } from '../methods.js';
 import type { StoredWeights } from '../tensor/ops.js';
-import type { Metrics, StoredModel } from '../trainer.js';
+import { type Metrics, rulesOf, type StoredModel } from '../trainer.js';
 import { readTensorFile, type Tensor, writeTensorFile } from './safetensors.js';
 
 export const MODEL_FORMAT = { format: 'nimgym-model', version: 1 } as const;
@@ -68,7 +68,10 @@ export function readModel(path: string): StoredModel {
   if (file.fields.bitwise) return { ...model, bitwise: parseBitwise(file.fields.bitwise, path) };
   if (!file.tensors['machine.step']) return model;
   const tables = Object.fromEntries(TABLES.map((table) => [table, toRows(file.tensors[`machine.${table}`])]));
-  const machine = parseMachine({ ...MACHINE_FORMAT, bits: config.bits, start: 0, ...tables }, path);
+  const machine = withRules(
+    parseMachine({ ...MACHINE_FORMAT, bits: config.bits, start: 0, ...tables }, path),
+    rulesOf(config),
+  );
   const signs = file.tensors['machine.signs'];
   return { ...model, machine, ...(signs && { signs: toRows(signs) }) };
 }

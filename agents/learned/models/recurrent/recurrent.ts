@@ -1,14 +1,13 @@
 // `--network recurrent`: its settings, the model that methods train, and how a finished one plays.
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { trust } from '../../../../src/agent/guard.js';
 import { InputError, quote } from '../../../../src/support/errors.js';
 import { choice } from '../../../../src/support/schema.js';
 import { bidderAgent, bidderController } from '../../../../src/tokens/bidder.js';
 import { machineBidder } from '../../../../src/tokens/machine.js';
 import { loadOps } from '../../tensor/backend.js';
 import type { Cell } from '../../tensor/ops.js';
-import { rulesOf, type StoredModel, shapesOf } from '../../trainer.js';
+import { type StoredModel, shapesOf } from '../../trainer.js';
 import { digestOf, importCell, isModulePath } from '../../user-code.js';
 import type { KnownCell } from '../cells/cell.js';
 import type { Head, Model, Network } from '../model.js';
@@ -104,7 +103,7 @@ export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig>
       const { config, weights, machine } = stored;
       const feed = options.feed ?? config.feed;
       if (machine) {
-        const bidder = trust({ ...machineBidder(machine, name), rules: rulesOf(config) });
+        const bidder = machineBidder(machine, name);
         return { agent: () => bidderAgent(bidder, feed), controller: () => bidderController(bidder) };
       }
       const cell = builtIn(config.cell) ?? (await customCell(stored, heads, name, options.cell));

@@ -1,7 +1,7 @@
 import type { Board } from '../../../../src/game/board.js';
 import { type Ruleset, targetsOf } from '../../../../src/game/rules.js';
 import { grouped } from '../../../../src/support/errors.js';
-import { MACHINE_FORMAT, type Machine } from '../../../../src/tokens/machine.js';
+import { MACHINE_FORMAT, type Machine, withRules } from '../../../../src/tokens/machine.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
 import { toTensors } from '../../tensor/optimizer.js';
 import { under } from '../../trainer.js';
@@ -128,5 +128,5 @@ function tabulateBids(blueprint: Blueprint, stored: StoredWeights, automaton: Au
       });
     }
   });
-  return { ...MACHINE_FORMAT, bits: config.bits, start: 0, step: automaton.step, to, score };
+  return withRules({ ...MACHINE_FORMAT, bits: config.bits, start: 0, step: automaton.step, to, score }, rules);
 }
