@@ -107,15 +107,15 @@ const WAYS_ROUND: Readonly<Record<string, string>> = {
   TopK: 'use max, or gather by the indices that topk gives',
 };
 
-/** Turns the error of an op without a kernel or a gradient into one line that names it. Other errors pass. */
+export const noGradient = (op: string): InputError =>
+  new InputError(
+    `TensorFlow.js cannot take this gradient of the op ${op}; ${WAYS_ROUND[op] ?? 'write it with other ops'}`,
+  );
+
+/** Turns the error of an op without a kernel into one line that names it. Other errors pass. */
 export function explainGap(error: unknown): unknown {
-  const message = messageOf(error);
-  const [, kernel, backend] = /^Kernel '(\w+)' not registered for backend '(\w+)'/.exec(message) ?? [];
-  const [, gradient] =
-    /^(?:Cannot compute gradient: gradient function not found for|Error in gradient for op) (\w+)/.exec(message) ?? [];
-  const op = kernel ?? gradient;
-  if (!op) return error;
-  const lack = kernel ? `has no op ${op} on its ${backend} backend` : `cannot take this gradient of the op ${op}`;
-  const otherwise = `write it with other ops${backend === 'wasm' ? ', since a model plays on that backend' : ''}`;
-  return new InputError(`TensorFlow.js ${lack}; ${WAYS_ROUND[op] ?? otherwise}`);
+  const [, op, backend] = /^Kernel '(\w+)' not registered for backend '(\w+)'/.exec(messageOf(error)) ?? [];
+  return op
+    ? new InputError(`TensorFlow.js has no op ${op} on its ${backend} backend; write it with other ops`)
+    : error;
 }

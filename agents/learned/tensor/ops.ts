@@ -70,10 +70,14 @@ export interface AdamStep {
   readonly clipNorm: number;
 }
 
-/** What networks are written in. There is a plain version on core tfjs ops, and a fused one that tests compare with it. */
+/**
+ * What networks are written in. There is a plain version on core tfjs ops, and a fused one that tests compare with it.
+ * Call them inside `tf.tidy`, and leave the arrays given to them as they are until it ends.
+ */
 export interface Ops {
   /** TensorFlow.js, with a `matMul` whose gradient is fast on wasm. */
   readonly tf: Tf;
+  tensor(values: Values): Tfjs.Tensor;
   /** `x · w + bias`, then the activation. */
   dense(x: Matrix, w: Matrix, bias: Vector | null, activation?: 'relu'): Matrix;
   /** Row `ids[i]` of `table` as row i. */
@@ -97,6 +101,8 @@ export interface Ops {
   crossEntropy(logits: Matrix, targets: Float32Array): Scalar;
   /** The mean over all entries of the cross-entropy between `targets` and `sigmoid(logits)`. */
   binaryCrossEntropy(logits: Matrix, targets: Float32Array): Scalar;
+  /** `Σ weights · x`. */
+  weightedSum(x: Matrix, weights: Float32Array): Scalar;
   /** The slots after one update. It takes over the tensors of `slots`: each is disposed of or reused. */
   adam(slots: readonly Slot[], gradients: readonly Tfjs.Tensor[], step: AdamStep): Slot[];
 }

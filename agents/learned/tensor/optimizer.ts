@@ -1,4 +1,3 @@
-import type { Tensor } from '@tensorflow/tfjs-core';
 import { zeroValues } from './init.js';
 import type { Ops, Scalar, Slot, StoredWeights, Values, Weights } from './ops.js';
 import { differentiate } from './tfjs.js';
@@ -32,7 +31,7 @@ export interface Optimizer {
 }
 
 export function toTensors(ops: Ops, stored: StoredWeights): Weights {
-  return mapValues(stored, (values) => toTensor(ops, values));
+  return mapValues(stored, ops.tensor);
 }
 
 export function fromTensors(weights: Weights): StoredWeights {
@@ -51,7 +50,7 @@ export function createOptimizer(
   const trained = Object.keys(stored)
     .filter((name) => !options.frozen?.includes(name))
     .sort();
-  const kept = (values: Values) => tf.tidy(() => tf.keep(toTensor(ops, values)));
+  const kept = (values: Values) => tf.tidy(() => tf.keep(ops.tensor(values)));
   let weights = mapValues(stored, kept);
   const moment = (kind: string, name: string) =>
     kept(saved ? saved.moments[`${kind}/${name}`] : zeroValues(stored[name].shape));
@@ -106,10 +105,6 @@ export function createOptimizer(
 function power(base: number, exponent: number): number {
   if (exponent === 0) return 1;
   return power(base * base, Math.floor(exponent / 2)) * (exponent % 2 === 1 ? base : 1);
-}
-
-function toTensor(ops: Ops, { shape, values }: Values): Tensor {
-  return ops.tf.tensor(values, [...shape]);
 }
 
 function mapValues<A, B>(record: Readonly<Record<string, A>>, map: (value: A) => B): Record<string, B> {

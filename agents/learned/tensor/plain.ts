@@ -9,6 +9,7 @@ export function plainOps(stock: Tf): Ops {
   const activate = (x: Tensor, activation?: 'relu') => (activation ? tf.relu(x) : x) as Matrix;
   return {
     tf,
+    tensor: ({ values, shape }) => tf.tensor(values, [...shape]),
     dense: (x, w, bias, activation) =>
       tf.tidy(() => activate(bias ? tf.add(tf.matMul(x, w), bias) : tf.matMul(x, w), activation)),
     lookup: (table, ids) => lookup(tf, table, ids),
@@ -28,6 +29,7 @@ export function plainOps(stock: Tf): Ops {
       ),
     binaryCrossEntropy: (logits, targets) =>
       tf.tidy(() => tf.mean(tf.sub(softplus(tf, logits), tf.mul(logits, tf.tensor2d(targets, logits.shape))))),
+    weightedSum: (x, weights) => tf.tidy(() => tf.sum(tf.mul(x, tf.tensor2d(weights, x.shape)))),
     adam: (slots, gradients, step) => adam(tf, slots, gradients, step),
   };
 }

@@ -2,9 +2,9 @@
 import { createRequire } from 'node:module';
 import util from 'node:util';
 import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
-import type { KernelBackend, NamedAttrMap, Tensor, TensorContainer, TensorInfo } from '@tensorflow/tfjs-core';
+import type { KernelBackend, Tensor, TensorContainer, TensorInfo } from '@tensorflow/tfjs-core';
 import { InputError, messageOf } from '../../../src/support/errors.js';
-import { einsum, explainGap, gatherGradient, repairGather } from './gaps.js';
+import { einsum, explainGap, gatherGradient, noGradient, repairGather } from './gaps.js';
 import type { Tf } from './ops.js';
 
 // tfjs is CommonJS, and `import` would first scan all of it for its exports.
@@ -119,15 +119,59 @@ function confine(tf: Tf, name: string): Tf {
   return { ...tf, tidy, einsum: (equation, ...tensors) => einsum(tf, equation, tensors) };
 }
 
-/** Unlike `tf.valueAndGrads`, it allows inputs that `f` does not use. Their gradients are 0. */
+type Gradients = Partial<Record<string, () => Tensor>>;
+
+/** One op on the engine's tape. */
+interface TapeNode {
+  readonly kernelName: string;
+  readonly inputs: Readonly<Record<string, Tensor>>;
+  readonly outputs: readonly Tensor[];
+  readonly saved: readonly { dispose(): void }[];
+  /** Set on the nodes of `Heap.record`, which leave little behind them. */
+  readonly own?: true;
+  gradient?(dys: (Tensor | undefined)[]): Gradients;
+}
+
+/**
+ * The value of `f`, and its gradient for each input: 0 for one that it does not use. Call it inside `tidy`.
+ * It adds in the order that the engine's own walk of the tape does, in a fraction of the time.
+ */
 export function differentiate(
   tf: Tf,
   f: () => Tensor,
-  inputs: Tensor[],
+  inputs: readonly Tensor[],
   dy?: Tensor,
 ): { value: Tensor; gradients: Tensor[] } {
-  const { value, grads } = tf.engine().gradients(f, inputs, dy, true);
-  return { value, gradients: inputs.map((input, i) => grads[i] ?? tf.zerosLike(input)) };
+  const { state } = tf.engine();
+  const { activeTape, gradientDepth } = state;
+  const tape: TapeNode[] = [];
+  try {
+    Object.assign(state, { activeTape: tape, gradientDepth: 1 });
+    const value = tf.tidy(f);
+    state.gradientDepth = 0;
+    const reached = new Set(inputs.map(({ id }) => id));
+    for (const node of tape) {
+      if (Object.values(node.inputs).some(({ id }) => reached.has(id))) for (const y of node.outputs) reached.add(y.id);
+    }
+    const sums = new Map([[value.id, dy ?? tf.ones(value.shape)]]);
+    for (const { kernelName, inputs, outputs, own, gradient } of tape.reverse()) {
+      const dys = outputs.map(({ id }) => sums.get(id));
+      if (!reached.has(outputs[0].id) || !dys.some(Boolean)) continue;
+      const gradients = gradient?.(dys);
+      for (const [name, { id, shape }] of Object.entries(inputs)) {
+        if (!reached.has(id)) continue;
+        const find = gradients?.[name];
+        const dx = find && (own ? find() : tf.tidy(find));
+        if (!dx || !tf.util.arraysEqual(dx.shape, shape)) throw noGradient(kernelName);
+        const sum = sums.get(id);
+        sums.set(id, sum ? tf.add(sum, dx) : dx);
+      }
+    }
+    return { value, gradients: inputs.map((input) => sums.get(input.id) ?? tf.zeros(input.shape)) };
+  } finally {
+    for (const { saved } of tape) for (const held of saved) held.dispose();
+    Object.assign(state, { activeTape, gradientDepth });
+  }
 }
 
 export const isDifferentiating = (tf: Tf): boolean => tf.engine().state.gradientDepth > 0;
@@ -141,11 +185,8 @@ export interface Heap {
   address(tensor: Tensor): number;
   /** A tensor whose values are not yet set. */
   empty(shape: readonly number[]): Tensor;
-  /** Copies `values`, with none of the checks that `tf.tensor` makes. */
-  tensor(values: Float32Array | Int32Array, shape: readonly number[]): Tensor;
-  clear(tensor: Tensor): void;
-  /** Runs a registered kernel, on the tape if a gradient is being taken. */
-  run(kernelName: string, inputs: Record<string, Tensor>, attrs: object): Tensor;
+  /** Puts an op that has run on the tape, if a gradient is being taken. `backward` may read `inputs` and `output`. */
+  record(name: string, inputs: Record<string, Tensor>, output: Tensor, backward: (dy: Tensor) => Gradients): void;
 }
 
 /** The module behind that backend. */
@@ -166,10 +207,18 @@ export function openHeap(tf: Tf): Heap {
     release: (address) => wasm._free(address),
     address: (tensor) => backend.getMemoryOffset(tensor.dataId),
     empty: (shape) => engine.makeTensorFromTensorInfo(backend.makeOutput([...shape], 'float32'), backend),
-    tensor: (values, shape) =>
-      engine.makeTensor(values, [...shape], values instanceof Int32Array ? 'int32' : 'float32', backend),
-    clear: (tensor) => backend.typedArrayFromHeap(tensor).fill(0),
-    run: (kernelName, inputs, attrs) => engine.runKernel(kernelName, inputs, attrs as NamedAttrMap),
+    record(kernelName, inputs, output, backward) {
+      if (!engine.isTapeOn()) return;
+      // A count on the data keeps it as a clone would, for far less.
+      const held = [...Object.values(inputs), output].map(({ dataId }) => dataId);
+      for (const dataId of held) backend.incRef(dataId);
+      const dispose = () => {
+        for (const dataId of held) if (backend.disposeData(dataId)) engine.removeDataId(dataId, backend);
+      };
+      const gradient = ([dy]: (Tensor | undefined)[]) => backward(dy as Tensor);
+      const node: TapeNode = { kernelName, inputs, outputs: [output], saved: [{ dispose }], own: true, gradient };
+      engine.state.activeTape.push({ ...node, id: engine.state.nextTapeNodeId++ } as never);
+    },
   };
 }
 

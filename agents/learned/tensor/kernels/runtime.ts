@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
-import type { NamedAttrMap, Tensor } from '@tensorflow/tfjs-core';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { packageFile } from '../../../../src/io/files.js';
-import type { Tf } from '../ops.js';
+import type { Matrix, Tf } from '../ops.js';
 import { type Heap, openHeap } from '../tfjs.js';
 
 type KernelName =
   | 'adam'
+  | 'addPair'
   | 'addRows'
   | 'binaryCrossEntropy'
   | 'crossEntropy'
@@ -20,62 +21,95 @@ type KernelName =
   | 'pairRelu'
   | 'prepare'
   | 'reluGradient'
+  | 'scale'
   | 'scan'
   | 'scanGradient'
   | 'softmaxMaps'
   | 'softmaxMapsGradient'
   | 'spellBits'
   | 'spellBitsGradient'
-  | 'sumOfSquares';
+  | 'weightedSum';
 
-/** A tfjs op whose gradients are computed on demand, so an input that needs none costs nothing. */
-interface Definition<Input extends string, Settings> {
-  readonly inputs: readonly Input[];
-  forward(inputs: Record<Input, Tensor>, settings: Settings): Tensor;
-  backward(dy: Tensor, y: Tensor, inputs: Record<Input, Tensor>, settings: Settings): { [I in Input]?: () => Tensor };
-}
+/** A tensor is passed as its address, an array as that of a copy, and either as null if it is empty or missing. */
+type Argument = Tensor | Int32Array | Float32Array | number | boolean | undefined;
 
+/** Its tensors belong to the enclosing `tidy`. */
 export interface Runtime {
   readonly tf: Tf;
-  /** Runs an export of `assembly/index.ts`. A tensor is passed as its address, and an empty one as null. */
-  call(kernel: KernelName, ...args: (Tensor | number | boolean)[]): number;
+  /** Runs an export of `assembly/index.ts`. */
+  call(kernel: KernelName, ...args: Argument[]): number;
   /** A tensor for a kernel to fill. */
   empty(shape: readonly number[]): Tensor;
   zeros(shape: readonly number[]): Tensor;
-  /** Copies `values` into a tensor, after checking that each is a whole number from `min` to below `end`. */
-  indices(values: Int32Array, min: number, end: number): Tensor;
-  define<Input extends string, Settings = void>(
-    name: string,
-    definition: Definition<Input, Settings>,
-  ): (inputs: Record<Input, Tensor>, settings: Settings) => Tensor;
+  tensor(values: Float32Array, shape: readonly number[]): Tensor;
+  /** `y`, after `kernel` has filled it as its first argument. */
+  filled(y: Tensor, kernel: KernelName, ...args: Argument[]): Tensor;
+  /** `y`, as the result of an op on `inputs`. Gradients are computed on demand, so an input that needs none costs nothing. */
+  op<Input extends string>(
+    y: Tensor,
+    inputs: Record<Input, Tensor>,
+    backward: (dy: Tensor) => { [I in NoInfer<Input>]?: () => Tensor },
+  ): Matrix;
 }
 
 /** Starts the kernels inside the memory of the wasm backend, where they read and write tensors in place. */
 export function startRuntime(tf: Tf): Runtime {
   const heap = openHeap(tf);
-  const kernels = instantiate(heap);
-  const address = (tensor: Tensor) => (tensor.size === 0 ? 0 : heap.address(tensor));
-  const empty = (shape: readonly number[]) => {
+  const host = allocator(heap);
+  const module = new WebAssembly.Module(
+    readFileSync(packageFile('dist', 'agents/learned/tensor/kernels/kernels.wasm')),
+  );
+  const { exports } = new WebAssembly.Instance(module, { env: { memory: heap.memory }, host });
+  const kernels = exports as Record<KernelName, (...args: number[]) => number>;
+  kernels.prepare();
+
+  const floatsAt = (address: number, count: number) => new Float32Array(heap.memory.buffer, address, count);
+  function call(kernel: KernelName, ...args: Argument[]): number {
+    const copies: number[] = [];
+    const numbers = args.map((arg) => {
+      if (typeof arg !== 'object') return Number(arg ?? 0);
+      if (!ArrayBuffer.isView(arg)) return arg.size === 0 ? 0 : heap.address(arg);
+      const copy = host.allocate(arg.byteLength);
+      new (arg instanceof Int32Array ? Int32Array : Float32Array)(
+        heap.memory.buffer as ArrayBuffer,
+        copy,
+        arg.length,
+      ).set(arg);
+      copies.push(copy);
+      return copy;
+    });
+    const result = kernels[kernel](...numbers);
+    for (const copy of copies) host.release(copy);
+    return result;
+  }
+  function empty(shape: readonly number[]): Tensor {
     const tensor = heap.empty(shape);
-    if (tensor.size > 0 && address(tensor) === 0) throw outOfMemory();
+    if (tensor.size > 0 && heap.address(tensor) === 0) throw outOfMemory();
     return tensor;
-  };
+  }
   return {
     tf,
-    call: (kernel, ...args) => kernels[kernel](...args.map((arg) => (typeof arg === 'object' ? address(arg) : +arg))),
+    call,
     empty,
     zeros(shape) {
       const tensor = empty(shape);
-      heap.clear(tensor);
+      floatsAt(heap.address(tensor), tensor.size).fill(0);
       return tensor;
     },
-    indices(values, min, end) {
-      for (let i = 0; i < values.length; i++) {
-        if (values[i] < min || values[i] >= end) throw new RangeError(`no row ${values[i]} in a table of ${end}`);
-      }
-      return heap.tensor(values, [values.length]);
+    tensor(values, shape) {
+      const tensor = empty(shape);
+      checkLength(values, tensor.size);
+      floatsAt(heap.address(tensor), tensor.size).set(values);
+      return tensor;
     },
-    define: (name, definition) => define(tf, heap, `Nimgym${name}`, definition),
+    filled(y, kernel, ...args) {
+      call(kernel, y, ...args);
+      return y;
+    },
+    op(y, inputs, backward) {
+      heap.record('Nimgym', inputs, y, backward);
+      return y as Matrix;
+    },
   };
 }
 
@@ -86,56 +120,35 @@ export function checkShape(what: string, tensor: Tensor, ...shape: number[]): vo
   throw new RangeError(`${what} must be float32 [${shape}], not ${tensor.dtype} [${tensor.shape}]`);
 }
 
+export function checkLength(values: Float32Array, size: number): void {
+  if (values.length !== size) throw new RangeError(`the array should have ${size} values, but has ${values.length}`);
+}
+
+/** Each must be from `min` to below `end`. */
+export function checkRows(ids: Int32Array, min: number, end: number): void {
+  for (let i = 0; i < ids.length; i++) {
+    if (ids[i] < min || ids[i] >= end) throw new RangeError(`no row ${ids[i]} in a table of ${end}`);
+  }
+}
+
 function outOfMemory(): Error {
   return new RangeError('the network does not fit in the 4 GB of WebAssembly memory');
 }
 
-function instantiate({ memory, allocate, release }: Heap): Record<KernelName, (...args: number[]) => number> {
+function allocator({ allocate, release }: Heap) {
   const blocks = new Map<number, number>();
-  const host = {
+  return {
     // The spare bytes allow for alignment, and for vector loads that run past the end.
-    allocate(bytes: number) {
+    allocate(bytes: number): number {
       const block = allocate((bytes >>> 0) + 128);
       if (block === 0) throw outOfMemory();
-      const aligned = (block + 63) & ~63;
+      const aligned = ((block + 63) & ~63) >>> 0;
       blocks.set(aligned, block);
       return aligned;
     },
-    release(aligned: number) {
-      release(blocks.get(aligned) as number);
-      blocks.delete(aligned);
+    release(aligned: number): void {
+      release(blocks.get(aligned >>> 0) as number);
+      blocks.delete(aligned >>> 0);
     },
   };
-  const module = new WebAssembly.Module(
-    readFileSync(packageFile('dist', 'agents/learned/tensor/kernels/kernels.wasm')),
-  );
-  const kernels = new WebAssembly.Instance(module, { env: { memory }, host }).exports as ReturnType<typeof instantiate>;
-  kernels.prepare();
-  return kernels;
-}
-
-function define<Input extends string, Settings>(
-  tf: Tf,
-  heap: Heap,
-  kernelName: string,
-  { inputs: names, forward, backward }: Definition<Input, Settings>,
-) {
-  type Inputs = Record<Input, Tensor>;
-  const settingsOf = (attrs?: NamedAttrMap) => attrs?.settings as Settings;
-  tf.registerKernel({
-    kernelName,
-    backendName: 'wasm',
-    kernelFunc: ({ inputs, attrs }) => forward(inputs as Inputs, settingsOf(attrs)),
-  });
-  tf.registerGradient({
-    kernelName,
-    inputsToSave: [...names],
-    outputsToSave: [true],
-    gradFunc(dy, saved, attrs) {
-      const inputs = {} as Inputs;
-      for (const [i, name] of names.entries()) inputs[name] = saved[i];
-      return backward(dy as Tensor, saved[names.length], inputs, settingsOf(attrs)) as Record<string, () => Tensor>;
-    },
-  });
-  return (inputs: Inputs, settings: Settings) => heap.run(kernelName, inputs, { settings });
 }

@@ -1,11 +1,12 @@
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { elman } from '../../models/cells/elman.js';
 import { gru } from '../../models/cells/gru.js';
 import { lstm } from '../../models/cells/lstm.js';
 import { product } from '../../models/cells/product.js';
 import { switchCell } from '../../models/cells/switch.js';
-import { type Cell, HOLD, type Matrix, type Ops, type Scan } from '../ops.js';
+import { type Cell, HOLD, type Matrix, type Ops, type Scan, type Weights } from '../ops.js';
 import { isDifferentiating } from '../tfjs.js';
-import { checkShape, type Runtime } from './runtime.js';
+import { checkLength, checkRows, checkShape, type Runtime } from './runtime.js';
 
 interface Fused {
   /** What the kernels know the cell by. */
@@ -28,30 +29,7 @@ const FUSED = new Map<Cell['step'], Fused>([
   [lstm.step, { code: 4, gates: 4, token: 4, state: 2 }],
 ]);
 
-interface Settings {
-  /** The cell's code, and the numbers of steps, sequences and units. */
-  readonly sizes: readonly number[];
-  readonly all: boolean;
-}
-
-export function fusedScan(runtime: Runtime, plainScan: Ops['scan']): Ops['scan'] {
-  const { tf, call, empty, zeros, indices, define } = runtime;
-
-  // The forward pass fills `states` and `kept` for the backward pass. Outside a gradient they are empty.
-  const op = define('Scan', {
-    inputs: ['start', 'table', 'weight', 'bias', 'ids', 'noise', 'states', 'kept'],
-    forward({ start, table, weight, bias, ids, noise, states, kept }, { sizes, all }: Settings) {
-      const y = empty(all ? [ids.size, (start as Matrix).shape[1]] : start.shape);
-      call('scan', all ? 0 : y, all ? y : states, kept, start, table, ids, noise, weight, bias, ...sizes);
-      return y;
-    },
-    backward(dy, y, { start, table, weight, bias, ids, states, kept }, { sizes, all }) {
-      const d = [start, table, weight, bias].map((input) => zeros(input.shape));
-      call('scanGradient', ...d, dy, all, all ? y : states, kept, start, table, ids, weight, ...sizes);
-      return { start: () => d[0], table: () => d[1], weight: () => d[2], bias: () => d[3] };
-    },
-  });
-
+export function fusedScan({ tf, call, empty, zeros, op }: Runtime, plainScan: Ops['scan']): Ops['scan'] {
   function scan({ weights, table, ids, start, noise, keep }: Scan, { code, gates, token, state }: Fused): Matrix {
     const [batch, width] = start.shape;
     const units = width / state;
@@ -63,24 +41,29 @@ export function fusedScan(runtime: Runtime, plainScan: Ops['scan']): Ops['scan']
       checkShape('stateWeight', weights.stateWeight, units, gates * units);
       checkShape('stateBias', weights.stateBias, gates * units);
     }
-    const none = empty([0]);
+    checkRows(ids, HOLD, table.shape[0]);
+    if (noise) checkLength(noise, ids.length * width);
+    const { stateWeight: weight, stateBias: bias } = gates > 0 ? weights : ({} as Partial<Weights>);
     const all = keep === 'all';
-    const training = isDifferentiating(tf);
-    const inputs = {
-      start,
-      table,
-      weight: gates > 0 ? weights.stateWeight : none,
-      bias: gates > 0 ? weights.stateBias : none,
-      ids: indices(ids, HOLD, table.shape[0]),
-      noise: noise ? tf.tensor2d(noise, [ids.length, width]) : none,
-      states: training && !all ? empty([ids.length, width]) : none,
-      kept: training ? empty([ids.length, call('keptSize', code, units)]) : none,
-    };
-    return op(inputs, { sizes: [code, steps, batch, units], all }) as Matrix;
+    const sizes = [code, steps, batch, units];
+    const y = empty([all ? ids.length : batch, width]);
+    if (!isDifferentiating(tf)) {
+      call('scan', all ? 0 : y, all ? y : 0, 0, start, table, ids, noise, weight, bias, ...sizes);
+      return y as Matrix;
+    }
+    const states = all ? y : empty([ids.length, width]);
+    const kept = empty([ids.length, call('keptSize', code, units)]);
+    call('scan', all ? 0 : y, states, kept, start, table, ids, noise, weight, bias, ...sizes);
+    const inputs = { start, table, ...(weight && bias && { weight, bias }), kept, ...(!all && { states }) };
+    return op<string>(y, inputs, (dy) => {
+      const d = [start, table, weight, bias].map((input) => input && zeros(input.shape)) as Tensor[];
+      call('scanGradient', ...d, dy, all, states, kept, start, table, ids, weight, ...sizes);
+      return { start: () => d[0], table: () => d[1], weight: () => d[2], bias: () => d[3] };
+    });
   }
 
   return (request) => {
     const fused = FUSED.get(request.cell.step);
-    return fused ? tf.tidy(() => scan(request, fused)) : plainScan(request);
+    return fused ? scan(request, fused) : plainScan(request);
   };
 }

@@ -74,6 +74,14 @@ export function bitsCase({ seed, rows, bits, bound = 2 }) {
   };
 }
 
+export function arithmeticCase({ seed, rows, columns }) {
+  const draw = drawing(seed);
+  return {
+    inputs: { a: draw.values([rows, columns]), b: draw.values([rows, columns]) },
+    run: ({ tf }, { a, b }) => tf.add(tf.mul(0.3, tf.add(a, a)), tf.add(tf.mul(b, -1.7), a)),
+  };
+}
+
 export function lossCase({ seed, loss, rows, columns, bound = 2 }) {
   const draw = drawing(seed);
   const targets = draw.sparse([rows, columns], 0.5).values.map(Math.abs);
@@ -113,6 +121,8 @@ export const SMALL_CASES = {
     ),
   ),
   softmaxMaps: mapsCase(small),
+  weightedSum: lossCase({ ...small, loss: 'weightedSum' }),
+  arithmetic: arithmeticCase(small),
   spellBits: bitsCase({ ...small, bits: 3 }),
 };
 
@@ -123,6 +133,7 @@ export function forward(ops, { inputs, run }) {
 /** The value, the gradient of its product with a fixed random `probe` for each input, and that probe. */
 export function differentiate(ops, { inputs, run }) {
   const { tf } = ops;
+  // This takes the engine's own walk of the tape, as a user's `tf.grad` would.
   return tf.tidy(() => {
     const tensors = toTensors(ops, inputs);
     const names = Object.keys(tensors);

@@ -6,7 +6,7 @@ import { drawing, expectClose, SMALL_CASES } from './cases.js';
 
 // One loss through the ops of the first release, whose bits are pinned below, with each case's inputs as weights.
 const cases = Object.entries(SMALL_CASES).flatMap(([name, subject]) =>
-  /switch|Maps|Bits/.test(name) ? [] : [subject],
+  /switch|Maps|Bits|Sum|arithmetic/.test(name) ? [] : [subject],
 );
 const stored = Object.fromEntries([
   ...cases.flatMap(({ inputs }, i) => Object.entries(inputs).map(([name, values]) => [`${i}.${name}`, values])),

@@ -42,6 +42,16 @@ export function addRows(sum: usize, x: usize, rows: usize, columns: usize): void
   for (let i: usize = 0; i < rows; i++) addRow(sum, x + i * width, width);
 }
 
+export function addPair(y: usize, a: usize, b: usize, size: usize): void {
+  const bytes = size << 2;
+  for (let j: usize = 0; j < bytes; j += 16) put(y + j, add(get(a + j), get(b + j)), bytes - j);
+}
+
+export function scale(y: usize, x: usize, factor: f32, size: usize): void {
+  const bytes = size << 2;
+  for (let j: usize = 0; j < bytes; j += 16) put(y + j, mul(get(x + j), f32x4.splat(factor)), bytes - j);
+}
+
 export function reluGradient(dx: usize, dy: usize, y: usize, size: usize): void {
   const bytes = size << 2;
   for (let j: usize = 0; j < bytes; j += 16) put(dx + j, throughRelu(get(dy + j), get(y + j)), bytes - j);

@@ -56,13 +56,10 @@ export function binaryCrossEntropy(targets: usize, logits: usize, size: usize): 
   return loss / f64(size);
 }
 
-export function sumOfSquares(x: usize, size: usize): f32 {
+export function weightedSum(weights: usize, x: usize, size: usize): f32 {
   const bytes = size << 2;
   let sum = zero();
-  for (let j: usize = 0; j < bytes; j += 16) {
-    const value = within(get(x + j), bytes - j);
-    sum = add(sum, mul(value, value));
-  }
+  for (let j: usize = 0; j < bytes; j += 16) sum = add(sum, within(mul(get(weights + j), get(x + j)), bytes - j));
   return total(sum);
 }
 

@@ -46,12 +46,16 @@ describe('each kernel matches its plain version in values and gradients', () => 
     matchesPlain(cases.mapsCase, { rows: anySize(33), units: anySize(12, 35), bound: fc.constantFrom(0, 2, 30, 1000) });
   });
 
+  test('add and mul, to the bit', () => {
+    matchesPlain(cases.arithmeticCase, { rows: anySize(33), columns: anySize(31) }, { tolerance: 0 });
+  });
+
   test('spellBits', () => {
     const bits = fc.integer({ min: 1, max: 8 });
     matchesPlain(cases.bitsCase, { rows: anySize(33), bits, bound: fc.constantFrom(0, 2, 30, 1000) });
   });
 
-  test.each(['crossEntropy', 'binaryCrossEntropy'])('%s', (loss) => {
+  test.each(['crossEntropy', 'binaryCrossEntropy', 'weightedSum'])('%s', (loss) => {
     const bound = fc.constantFrom(0, 2, 30, 1000);
     matchesPlain(cases.lossCase, { loss: fc.constant(loss), rows: anySize(33), columns: anySize(31, 320), bound });
   });
@@ -110,7 +114,7 @@ test('a cell that shares a name with a built-in one runs its own step', () => {
   expectSameResults(differentiate(fused, subject), differentiate(plain, subject));
 });
 
-test('a long scan outside a gradient keeps no step', async () => {
+test('a long scan outside a gradient keeps no step', () => {
   const subject = cases.scanCase({
     seed: 1,
     cell: CELLS.gru,
@@ -120,10 +124,12 @@ test('a long scan outside a gradient keeps no step', async () => {
     keep: 'last',
     noisy: false,
   });
-  const before = tf.memory().numBytes;
-  const { kernels } = await tf.profile(() => forward(fused, subject));
-  const scan = kernels.find(({ name }) => name === 'NimgymScan');
-  expect(scan.totalBytesSnapshot - before).toBeLessThan(2 * 4 * 8 * 2000);
+  tf.tidy(() => {
+    const tensors = toTensors(fused, subject.inputs);
+    const before = tf.memory().numBytes;
+    subject.run(fused, tensors);
+    expect(tf.memory().numBytes - before).toBeLessThan(4 * 8 * 2000);
+  });
 });
 
 test('a NaN reaches the loss', () => {
