@@ -1,7 +1,7 @@
-import { type Agent, FEEDS, type Feed, type Reply } from '../agent/agent.js';
+import { type Agent, FEEDS, type Feed, type Prediction, type Reply } from '../agent/agent.js';
 import { isPending, isTrusted, PURE, trust, unguarded } from '../agent/guard.js';
 import { isUnchanged, plainCopy } from '../agent/memory-key.js';
-import { type Board, bitLength } from '../game/board.js';
+import { type Board, bitLength, type History } from '../game/board.js';
 import type { Ruleset, RulesSpec } from '../game/rules.js';
 import { InputError, parseChoice, quote, show } from '../support/errors.js';
 import type { Controller } from './controller.js';
@@ -153,6 +153,25 @@ const bidders = new WeakMap<Agent, Bidder>();
 
 /** The agent that plays `bidder`. One that carries nothing from board to board reads a single frame. */
 export function bidderAgent<State>(given: Bidder<State>, named: Feed = 'decision'): Agent {
+  return predictingAgent(given, named);
+}
+
+/** A network's policy and value on the last board of each history. */
+export type Predictor = (histories: readonly History[]) => Promise<readonly (Prediction | null)[]>;
+
+/** `move`, and a `predict` that gives those same moves with what `predictor` says. */
+export function withPredictions(move: (history: History) => Reply, predictor?: Predictor) {
+  if (!predictor) return { move };
+  const predict = async (histories: readonly History[]) =>
+    (await predictor(histories)).map((prediction, i) => {
+      const played = move(histories[i]);
+      return played && { ...prediction, ...played };
+    });
+  return { move, predict };
+}
+
+/** `bidderAgent` for tables that were rounded from a network, which still gives the policies and values. */
+export function predictingAgent<State>(given: Bidder<State>, named: Feed = 'decision', predictor?: Predictor): Agent {
   const [bidder, feed] = [checkedBidder(given), parseChoice('feed', named, FEEDS)];
   const { name, rules, bits, start } = bidder;
   const isOurs = isTrusted(bidder);
@@ -174,7 +193,11 @@ export function bidderAgent<State>(given: Bidder<State>, named: Feed = 'decision
         observe: (memory, board, toMove) =>
           isFed(feed, toMove) ? play(memory as State, board) : { memory, move: null },
       }
-    : { ...traits, frames: 1, move: (history) => play(start, history[history.length - 1]).move };
+    : {
+        ...traits,
+        frames: 1,
+        ...withPredictions((history) => play(start, history[history.length - 1]).move, predictor),
+      };
   bidders.set(isOurs ? trust(agent) : Object.freeze(agent), bidder);
   return agent;
 }

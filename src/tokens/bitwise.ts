@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import type { Agent, Feed } from '../agent/agent.js';
 import { trust } from '../agent/guard.js';
-import { bitsFor, type History, MAX_BITS } from '../game/board.js';
+import { bitsFor, MAX_BITS } from '../game/board.js';
 import { checkInteger, grouped, InputError } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
-import { type Bidder, bidderAgent, playBoard } from './bidder.js';
+import { type Bidder, type Predictor, playBoard, predictingAgent, withPredictions } from './bidder.js';
 
 export const BITWISE_FORMAT = { format: 'nimgym-bitwise-machine', version: 1 } as const;
 
@@ -102,7 +102,12 @@ export function bitwiseBidder({ column, heap }: BitwiseMachine, name: string, bi
 const machines = new WeakMap<Agent, BitwiseMachine>();
 
 /** The agent that plays a machine. Until `atWidth` gives it a width, it reads each board at the least that fits. */
-export function bitwiseAgent(given: BitwiseMachine, name: string, feed: Feed = 'decision'): Agent {
+export function bitwiseAgent(
+  given: BitwiseMachine,
+  name: string,
+  feed: Feed = 'decision',
+  predictorAt?: (bits?: number) => Predictor,
+): Agent {
   const machine = parseBitwise(given, name);
   function playing(agent: Agent): Agent {
     machines.set(trust(agent), machine);
@@ -112,12 +117,12 @@ export function bitwiseAgent(given: BitwiseMachine, name: string, feed: Feed = '
     name,
     feed,
     frames: 1,
-    move(history: History) {
+    ...withPredictions((history) => {
       const board = history[history.length - 1];
       const bidder = bitwiseBidder(machine, name, bitsFor(board));
       return playBoard(bidder, bidder.start, board).move;
-    },
-    atWidth: (bits) => playing(bidderAgent(bitwiseBidder(machine, name, bits), feed)),
+    }, predictorAt?.()),
+    atWidth: (bits) => playing(predictingAgent(bitwiseBidder(machine, name, bits), feed, predictorAt?.(bits))),
   });
 }
 

@@ -80,8 +80,8 @@ export interface Model {
 
 /** A model whose cells are fixed automata, so that only its heads still learn. */
 export interface Rounded extends Model {
-  /** The integer tables that it plays from. */
-  tabulate(weights: StoredWeights, rules: Ruleset): Tables;
+  /** The integer tables that it plays from, and the weights to store if they are not those given. */
+  tabulate(weights: StoredWeights, rules: Ruleset): Tables & { readonly weights?: StoredWeights };
   /** Boards on which to tune the heads, at the config's width: together they take every reachable transition. */
   transitions?(): Board[];
 }
