@@ -1,0 +1,121 @@
+// Rounding the bitwise network: each switch takes its likeliest map, and the cells become finite automata.
+import { BITWISE_FORMAT, type BitwiseMachine, MAX_BITWISE_PAIRS } from '../../../../src/tokens/bitwise.js';
+import { minimise } from '../../../../src/tokens/minimise.js';
+import type { Matrix, Ops, StoredWeights } from '../../tensor/ops.js';
+import { toTensors } from '../../tensor/optimizer.js';
+import { unitsOf } from '../cells/cell.js';
+import { bitMaps, roundMaps } from '../cells/switch.js';
+import { evaluate } from '../model.js';
+import {
+  type BitwiseConfig,
+  type Boards,
+  bitLogits,
+  type Columns,
+  cellTable,
+  dense,
+  matrix,
+  type Net,
+  withBits,
+} from './forward.js';
+
+/** Scores that are kept in full are logits in units of this fraction. */
+const SCORE_UNIT = 2 ** 16;
+
+interface Automaton {
+  /** Each state as the cell's units. The first is the start. */
+  readonly states: number[][];
+  /** Indexed [state][token]. */
+  readonly step: number[][];
+}
+
+export interface Automata {
+  readonly column: Automaton;
+  readonly heap: Automaton;
+  /** The rounded chances of the value cell and the heap cell, on every state of `column`. */
+  readonly tables: { readonly value?: Float32Array; readonly heap: Float32Array };
+}
+
+/** The states that a cell reaches, breadth first; null if there are more than `limit`. */
+function reach(table: Matrix, units: number, limit: number): Automaton | null {
+  const maps = bitMaps(table);
+  const ids = new Map([[0n, 0]]);
+  const idOf = (state: bigint) => ids.get(state) ?? ids.set(state, ids.size).size - 1;
+  const step: number[][] = [];
+  for (const state of ids.keys()) {
+    step.push(maps.map((map) => idOf(map(state))));
+    if (ids.size > limit) return null;
+  }
+  return { states: [...ids.keys()].map((state) => unitsOf(state, units)), step };
+}
+
+/** Null if the automata are too large for a machine. */
+export function roundCells(ops: Ops, config: BitwiseConfig, stored: StoredWeights): Automata | null {
+  const { units } = config;
+  let automata: Automata | null = null;
+  ops.tf.tidy(() => {
+    const net = { ops, config, weights: toTensors(ops, stored) };
+    const column = reach(cellTable(net, 'column'), units, MAX_BITWISE_PAIRS);
+    if (!column) return;
+    const states = ops.tf.tensor2d(column.states);
+    const table = cellTable(net, 'heap', withBits(ops, states));
+    const heap = reach(table, units, MAX_BITWISE_PAIRS / column.states.length);
+    const rounded = (chances: Matrix) => roundMaps(chances.dataSync<'float32'>(), units);
+    const value = stored.value && rounded(cellTable(net, 'value', states));
+    automata = heap && { column, heap, tables: { value, heap: rounded(table) } };
+  });
+  return automata;
+}
+
+/** `readColumns` for rounded cells. */
+export function roundedColumns({ column, tables }: Automata): (net: Net, boards: Boards) => Columns {
+  const step = Int32Array.from(column.step.flat());
+  const states = Float32Array.from(column.states.flat());
+  return ({ ops, config }, { sizes, count, bits }) => {
+    const ids = new Int32Array(bits * count);
+    for (let first = 0; first < sizes.length; first += count) {
+      for (let b = 0, at = 0; b < bits; b++) {
+        for (let i = first; i < first + count; i++, at++) ids[at] = step[2 * ids[at] + ((sizes[i] >> b) & 1)];
+      }
+    }
+    return {
+      ids,
+      states: matrix(ops, states, states.length / config.units),
+      table: (cell, tokens) => matrix(ops, tables[cell] as Float32Array, tokens.shape[0]),
+    };
+  };
+}
+
+/** The least machine that bids as the rounded network does: its heads are run once on every transition. */
+export function tabulate(
+  ops: Ops,
+  config: BitwiseConfig,
+  { column, heap }: Automata,
+  stored: StoredWeights,
+): BitwiseMachine {
+  const tokens = 2 * column.states.length;
+  const run = (head: (net: Net, states: Matrix) => Matrix) =>
+    evaluate(ops, stored, (weights) => head({ ops, config, weights }, ops.tf.tensor2d(heap.states)));
+  const pairs = new Int32Array(heap.states.length * tokens);
+  const [tokenIds, stateIds] = [pairs.map((_, i) => i % tokens), pairs.map((_, i) => Math.floor(i / tokens))];
+  const newBits = run((net, states) =>
+    bitLogits(net, withBits(ops, ops.tf.tensor2d(column.states)), tokenIds, states, stateIds),
+  );
+  const table = (entry: (state: number, token: number) => number) =>
+    heap.states.map((_, state) => column.states.map((_, c) => [entry(state, 2 * c), entry(state, 2 * c + 1)]));
+  // Self-play teaches each score whether its heap has a winning move, so there the sign says it all.
+  const coarse = (score: number) =>
+    config.method === 'self-play' ? Number(score > 0) : Math.round(score * SCORE_UNIT);
+  return minimise({
+    ...BITWISE_FORMAT,
+    column: { start: 0, step: column.step },
+    heap: {
+      start: 0,
+      step: table((state, token) => heap.step[state][token]),
+      out: table((state, token) => Number(newBits[state * tokens + token] > 0)),
+      score: Array.from(
+        run((net, states) => dense(net, 'score', states)),
+        coarse,
+      ),
+    },
+  });
+}

@@ -1,0 +1,150 @@
+// `--network bitwise`: its settings, and the model that methods train.
+import { z } from 'zod';
+import { grouped } from '../../../../src/support/errors.js';
+import { choice } from '../../../../src/support/schema.js';
+import { MAX_BITWISE_PAIRS } from '../../../../src/tokens/bitwise.js';
+import type { Matrix, Ops, Scalar } from '../../tensor/ops.js';
+import { prefixed, shapesOf, under } from '../../trainer.js';
+import { MAPS } from '../cells/switch.js';
+import { evaluate, type Head, type Model, type Network, type Recipe, type Stage } from '../model.js';
+import { roundCells, roundedColumns, tabulate } from './automata.js';
+import {
+  type BitwiseConfig,
+  firstWeights,
+  likeliestSize,
+  packBoards,
+  readColumns,
+  readHeaps,
+  valueLogits,
+} from './forward.js';
+import { bitwisePlayer } from './predictions.js';
+
+/** The weight in the loss of each cell's mean chance not to keep a bit, which holds unused units still. */
+const STILLNESS = 0.01;
+
+const RECIPE: Partial<Recipe> = {
+  stages,
+  follow: 0.03,
+  noiseRise: 300,
+  noiseSteps: 400,
+  readySteps: 20,
+  calmSteps: 100,
+};
+
+/** Each width from one bit up, with 2, 3, 4 and 6 heaps and the most that is allowed. */
+function stages({ heaps, bits }: Stage, curriculum: boolean): Stage[] {
+  const counts = [...[2, 3, 4, 6].filter((count) => count < heaps), heaps];
+  const all = Array.from({ length: bits }, (_, b) => counts.map((count) => ({ heaps: count, bits: b + 1 }))).flat();
+  return curriculum && all.length > 1 ? all : [heaps - 1, heaps].map((count) => ({ heaps: count, bits }));
+}
+
+export const bitwise: Network<BitwiseConfig> = {
+  settings: {
+    cell: choice(['switch', 'gru']).default('switch').describe('switch, or the control gru'),
+    units: z.int().min(1).max(64).default(8).describe('Units in each of the three cells'),
+    gates: choice(['signed', 'positive', 'frozen']).default('signed').describe('signed, or a control'),
+  },
+  heads: ['value'],
+  complete({ cell, gates, tune }, refuse) {
+    const defaults = { heaps: 6, batch: 64, learningRate: 0.01, steps: 5000 };
+    if (cell === 'switch') return { ...defaults, noise: 1.5, tune: 200 };
+    if (gates !== 'signed') refuse('gates', 'only a cell that rounds has this setting');
+    if (tune !== undefined) refuse('tune', 'this network cannot be rounded');
+    return { ...defaults, noise: 0.25 };
+  },
+  shapes: (config, heads) => shapesOf(firstWeights(config, heads)),
+  model: bitwiseModel,
+  describe: ({ config: { cell, units, gates }, bitwise: machine }) => ({
+    name: `A bitwise network of ${cell === 'gru' ? 'GRUs' : 'switch cells'} with ${units} units each`,
+    priors: [
+      'heaps are written in binary',
+      'one cell is shared by all bit positions, which do not interact until the heaps have been read',
+      'each heap bids for its own move',
+      'the recipe was tuned knowing the solution',
+    ],
+    notes: [
+      ...{ signed: [], positive: ['Its switches could not flip.'], frozen: ['Its cells were never trained.'] }[gates],
+      ...(machine
+        ? [
+            `It plays as a rounded machine (column states: ${machine.column.step.length}; heap states: ${machine.heap.step.length}).`,
+          ]
+        : []),
+    ],
+  }),
+  player: bitwisePlayer,
+};
+
+function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): Model {
+  const { tf } = ops;
+  const switches = config.cell === 'switch';
+
+  const reading = (read: typeof readColumns): Model => ({
+    ops,
+    anyWidth: true,
+    recipe: RECIPE,
+    init: () => firstWeights(config, heads),
+    frozen: (name) => config.gates === 'frozen' && name.startsWith('cell.'),
+    values: (stored, sizes, count, bits) =>
+      evaluate(
+        ops,
+        Object.fromEntries(Object.entries(stored).filter(([name]) => /column|value/.test(name))),
+        (weights) => {
+          const net = { ops, config, weights };
+          return valueLogits(net, read(net, { sizes, count, bits }), count);
+        },
+      ),
+    forward(weights, given, { bits, noise }) {
+      const [net, boards, tables] = [{ ops, config, weights, noise }, packBoards(given, bits), [] as Matrix[]];
+      const columns = read(net, boards, tables);
+      const { states, scores, newBits } = readHeaps(net, columns, boards);
+      const byBoard = (rows: Matrix) => tf.reshape(rows, [given.length, rows.size / given.length]) as Matrix;
+      return {
+        states: byBoard(states),
+        logits: byBoard(ops.spellBits(scores, newBits)),
+        value: heads.includes('value') ? valueLogits(net, columns, given.length) : undefined,
+        ownLoss: (wins) => [
+          ...(switches ? tables.map((table) => stillness(ops, table)) : []),
+          // Each score learns whether its heap has a winning move, so that heaps which seldom meet compare rightly.
+          ...(wins ? [ops.binaryCrossEntropy(scores, bestOfEach(wins, 2 ** bits))] : []),
+        ],
+        agrees: (wins) => bidsAgree(scores.dataSync(), newBits.dataSync(), wins, bits),
+      };
+    },
+  });
+
+  const round: Model['round'] = (weights) => {
+    const automata = roundCells(ops, config, weights);
+    if (!automata) return { notRounded: `its cells reach over ${grouped(MAX_BITWISE_PAIRS)} pairs of states` };
+    const cells = prefixed('cell.', under('cell.', weights));
+    return {
+      ...reading(roundedColumns(automata)),
+      // Adam's momentum moves the cells on, so they are stored as they were when they were rounded.
+      tabulate: (tuned) => ({ bitwise: tabulate(ops, config, automata, tuned), weights: { ...tuned, ...cells } }),
+    };
+  };
+  return { ...reading(readColumns), round: switches ? round : undefined };
+}
+
+function stillness(ops: Ops, chances: Matrix): Scalar {
+  const [width, units] = [chances.shape[1], chances.shape[1] / MAPS.length];
+  const weights = new Float32Array(chances.size).fill((STILLNESS * MAPS.length) / chances.size);
+  for (let keep = 0; keep < weights.length; keep += width) weights.fill(0, keep, keep + units);
+  return ops.weightedSum(chances, weights);
+}
+
+/** The largest of each run of `size` values. */
+function bestOfEach(values: Float32Array, size: number): Float32Array {
+  const best = new Float32Array(values.length / size);
+  for (let row = 0, at = 0; row < best.length; row++) {
+    for (const end = at + size; at < end; at++) if (values[at] > best[row]) best[row] = values[at];
+  }
+  return best;
+}
+
+/** Whether just the heaps that have a winning move score above 0, and each of them bids one. */
+function bidsAgree(scores: ArrayLike<number>, newBits: ArrayLike<number>, wins: Float32Array, bits: number): boolean {
+  return bestOfEach(wins, 2 ** bits).every((best, row) => {
+    if (best <= 0.5) return scores[row] <= 0;
+    return scores[row] > 0 && wins[(row << bits) + likeliestSize(newBits, row, bits)] > 0.5;
+  });
+}

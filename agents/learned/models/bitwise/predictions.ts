@@ -1,0 +1,122 @@
+// How a finished bitwise network plays: from its machine if it was rounded, and else from its weights.
+import type { Agent, Policy, Reply } from '../../../../src/agent/agent.js';
+import { trust } from '../../../../src/agent/guard.js';
+import { type Board, bitsFor, type History } from '../../../../src/game/board.js';
+import { InputError } from '../../../../src/support/errors.js';
+import { bidderController } from '../../../../src/tokens/bidder.js';
+import { bitwiseAgent, bitwiseBidder } from '../../../../src/tokens/bitwise.js';
+import type { LoadOptions } from '../../../source.js';
+import { loadOps } from '../../tensor/backend.js';
+import type { Ops } from '../../tensor/ops.js';
+import { toTensors } from '../../tensor/optimizer.js';
+import { rulesOf, type StoredModel } from '../../trainer.js';
+import { argmax, type Head, type Player } from '../model.js';
+import { roundCells, roundedColumns } from './automata.js';
+import { type BitwiseConfig, likeliestSize, packBoards, readColumns, readHeaps, valueLogits } from './forward.js';
+
+/** The most bits of heaps in one pass, unless one board has more. They bound its memory. */
+const MAX_PASS = 2 ** 16;
+/** A policy over more actions than `LISTED` leaves out those below `UNLIKELY`, and may not list over `MAX_LISTED`. */
+const [LISTED, UNLIKELY, MAX_LISTED] = [2 ** 12, 1e-8, 2 ** 18];
+
+type Answer = (histories: readonly History[], width: number | undefined, predicting: boolean) => Reply[];
+
+export async function bitwisePlayer(
+  stored: StoredModel<BitwiseConfig>,
+  _heads: readonly Head[],
+  name: string,
+  { feed }: LoadOptions,
+): Promise<Player> {
+  const { bitwise } = stored;
+  if (bitwise) {
+    // Only its policy and values need TensorFlow.js.
+    let answer: Promise<Answer> | undefined;
+    const predictorAt = (width?: number) => async (histories: readonly History[]) => {
+      answer ??= loadOps().then((ops) => answering(ops, stored));
+      return (await answer)(histories, width, true);
+    };
+    return {
+      agent: () => bitwiseAgent(bitwise, name, feed, predictorAt),
+      controller: ({ bits }) => bidderController(bitwiseBidder(bitwise, name, bits)),
+    };
+  }
+  const answer = answering(await loadOps(), stored);
+  const atWidth = (width?: number): Agent => ({
+    name,
+    rules: rulesOf(stored.config),
+    frames: 1,
+    move: (history) => answer([history], width, false)[0],
+    moveBatch: (histories) => answer(histories, width, false),
+    predict: (histories) => answer(histories, width, true),
+  });
+  return { agent: () => ({ ...atWidth(), atWidth: (bits) => trust(atWidth(bits)) }) };
+}
+
+/** Without a width, it reads each board at the least that fits. */
+function answering(ops: Ops, { config, weights: stored, bitwise }: StoredModel<BitwiseConfig>): Answer {
+  const automata = bitwise && roundCells(ops, config, stored);
+  const read = automata ? roundedColumns(automata) : readColumns;
+
+  function pass(given: readonly Board[], bits: number, predicting: boolean): Reply[] {
+    let [scores, newBits, values]: Float32Array[] = [];
+    ops.tf.tidy(() => {
+      const [net, boards] = [{ ops, config, weights: toTensors(ops, stored) }, packBoards(given, bits)];
+      const columns = read(net, boards);
+      const bids = readHeaps(net, columns, boards);
+      [scores, newBits] = [bids.scores.dataSync<'float32'>(), bids.newBits.dataSync<'float32'>()];
+      if (predicting && stored.value) values = valueLogits(net, columns, given.length).dataSync<'float32'>();
+    });
+    return given.map(({ length: heaps }, i) => {
+      const heap = argmax(scores, i * heaps, (i + 1) * heaps);
+      const move = { heap, to: likeliestSize(newBits, i * heaps + heap, bits) };
+      if (!predicting) return move;
+      const bitLogit = (heap: number, b: number) => newBits[b * scores.length + i * heaps + heap];
+      const policy = listPolicy(scores.subarray(i * heaps, (i + 1) * heaps), bitLogit, bits);
+      return { ...move, policy, ...(values && { value: Math.tanh(values[i] / 2) }) };
+    });
+  }
+
+  return (histories, width, predicting) => {
+    const shapes = new Map<string, number[]>();
+    const boards = histories.map((history) => history[history.length - 1]);
+    for (const [i, board] of boards.entries()) {
+      const key = `${board.length} ${width ?? bitsFor(board)}`;
+      shapes.get(key)?.push(i) ?? shapes.set(key, [i]);
+    }
+    const replies = new Array<Reply>(boards.length);
+    for (const [key, places] of shapes) {
+      const [heaps, bits] = key.split(' ').map(Number);
+      while (places.length > 0) {
+        const some = places.splice(0, Math.ceil(MAX_PASS / (heaps * bits)));
+        const found = pass(
+          some.map((i) => boards[i]),
+          bits,
+          predicting,
+        );
+        for (const [k, i] of some.entries()) replies[i] = found[k];
+      }
+    }
+    return replies;
+  };
+}
+
+/** A softmax over the heaps, times one Bernoulli for each bit of the new size. */
+function listPolicy(scores: Float32Array, bitLogit: (heap: number, bit: number) => number, bits: number): Policy {
+  const least = scores.length * 2 ** bits > LISTED ? UNLIKELY : 0;
+  const top = scores[argmax(scores, 0, scores.length)];
+  const odds = Array.from(scores, (score) => Math.exp(score - top));
+  const sum = odds.reduce((a, b) => a + b);
+  const policy: [number, number, number][] = [];
+  function extend(heap: number, bit: number, to: number, chance: number): void {
+    if (chance <= least || policy.length >= MAX_LISTED) return;
+    if (bit === bits) return void policy.push([heap, to, chance]);
+    const logit = bitLogit(heap, bit);
+    extend(heap, bit + 1, to, chance / (1 + Math.exp(logit)));
+    extend(heap, bit + 1, to | (1 << bit), chance / (1 + Math.exp(-logit)));
+  }
+  for (const [heap, odd] of odds.entries()) extend(heap, 0, 0, odd / sum);
+  if (policy.reduce((mass, [, , chance]) => mass + chance, 0) > 0.9995) return policy;
+  throw new InputError(
+    `its policy on ${scores.length} heaps of ${bits} bits has too many moves to list; use fewer bits`,
+  );
+}
