@@ -1,16 +1,23 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { drawBoard } from '../envs/render.js';
+import { Engine, unfinishedStart } from '../envs/engine.js';
+import { drawBoard } from '../envs/observation.js';
+import { checkSeed, freshSeed } from '../envs/spaces.js';
 import type { Agent } from '../src/agent/agent.js';
 import { takeSeat } from '../src/agent/decide.js';
-import { familyFor } from '../src/agent/fit.js';
-import { applyMove, type Board, isEmpty, isLegal, type Move } from '../src/game/board.js';
-import { type FamilySpec, ROLES, type Role, randomStart } from '../src/game/family.js';
-import { cancel, nimSum } from '../src/game/solution.js';
-import { InputError, parseChoice, quote } from '../src/support/errors.js';
+import { atWidth, familyFor, inGame } from '../src/agent/fit.js';
+import { guarded } from '../src/agent/guard.js';
+import { type Board, bitsFor, isEmpty, type Move } from '../src/game/board.js';
+import { type FamilySpec, ROLES, type Role } from '../src/game/family.js';
+import { makeMove } from '../src/game/notation.js';
+import { checkRules, nim, type Ruleset, type RulesSpec } from '../src/game/rules.js';
+import { nimSum, solutionOf } from '../src/game/solution.js';
+import { checkOptions, InputError, parseChoice, quote } from '../src/support/errors.js';
 import { randomStream, type Seed } from '../src/support/random.js';
 
 export interface PlayOptions {
+  /** Default: the agent's own rules, or else NIM. */
+  readonly rules?: RulesSpec;
   /** The agent's side. Default `second`; `both` tosses a coin. */
   readonly role?: Role;
   /** Picks the start and the coin. Without it they differ from game to game. */
@@ -21,20 +28,21 @@ export interface PlayOptions {
 
 const HELP = 'Type a heap and the size to leave it at: "1 0" empties heap 1. Or type "hint" or "quit".';
 
-/** One game between a person and `agent`. Gives the winner, or null if the person left. */
+/** One game between a person and an agent. Gives the winner, or null if the person left. */
 export async function play(
-  agent: Agent,
+  opponent: Agent,
   spec: FamilySpec,
   options: PlayOptions = {},
 ): Promise<'person' | 'agent' | null> {
-  const { input = process.stdin, output = process.stdout, seed = Math.random() } = options;
+  checkOptions('play', options, { rules: 1, role: 1, seed: 1, input: 1, output: 1 });
+  const { input = process.stdin, output = process.stdout } = options;
   const role = parseChoice('role', options.role ?? 'second', ROLES);
+  const { agent, rules } = inGame(guarded(opponent), options.rules);
   const family = familyFor(agent, spec);
   if (family.kind === 'any') throw new InputError('a game needs a heap count, not "any"');
-  const random = randomStream(seed, 'play');
-  let board: Board;
-  do board = randomStart(family, random);
-  while (isEmpty(board));
+  checkRules(rules, family.bits);
+  const random = randomStream(checkSeed(options.seed) ?? freshSeed(), 'play');
+  const engine = new Engine(rules).start(unfinishedStart(family, rules, random));
 
   const say = (text: string) => output.write(`${text}\n`);
   const terminal = createInterface({ input, output, prompt: 'Your move: ' });
@@ -46,7 +54,7 @@ export async function play(
     open = false;
   });
 
-  async function personsMove(): Promise<Move | null> {
+  async function personsMove(board: Board): Promise<Move | null> {
     for (;;) {
       if (open) terminal.prompt();
       else output.write(terminal.getPrompt());
@@ -54,48 +62,69 @@ export async function play(
       if (!terminal.terminal || done) say(value);
       const text = value.trim().toLowerCase();
       if (['quit', 'q', 'exit'].includes(text)) return null;
-      const answer = ['hint', 'h', '?'].includes(text) ? hint(board) : readMove(text, board);
+      const answer = ['hint', 'h', '?'].includes(text) ? hint(board, rules) : readMove(text, board, rules);
       if (typeof answer !== 'string') return answer;
       say(answer);
     }
   }
 
   try {
-    say(`You play ${quote(agent.name)}. Whoever takes the last stone wins.\n${HELP}`);
-    const player = takeSeat(agent);
+    say(`You play ${quote(agent.name)}. ${goal(rules)}\n${HELP}`);
+    const player = takeSeat(atWidth(agent, family.bits));
     for (let agentMoves = role === 'both' ? random.below(2) === 0 : role === 'first'; ; agentMoves = !agentMoves) {
+      const board = engine.state();
       say(`\n${drawBoard(board)}`);
-      if (!agentMoves) player.watch(board);
-      const move = agentMoves ? await player.move(board) : await personsMove();
-      if (!isLegal(board, move)) {
+      if (!agentMoves) player.watch(engine.state());
+      const move = agentMoves ? await player.move(engine.state()) : await personsMove(board);
+      if (!engine.play(move) || !move) {
         if (agentMoves)
           say(`The agent ${move ? `tries the illegal move ${JSON.stringify(move)}` : 'has no move'}. You win.`);
         return agentMoves ? 'person' : null;
       }
-      if (agentMoves) say(`The agent lowers heap ${move.heap} from ${board[move.heap]} to ${move.to}.`);
-      board = applyMove(board, move);
-      if (!isEmpty(board)) continue;
-      say(agentMoves ? 'The agent took the last stone and wins.' : 'You took the last stone. You win.');
-      return agentMoves ? 'agent' : 'person';
+      if (agentMoves) say(`The agent lowers ${makeMove(move, board)}.`);
+      if (!engine.over) continue;
+      const did = isEmpty(engine.board) ? 'took the last stone' : 'made the last move';
+      const agentWins = agentMoves === engine.reward(engine.mover) < 0;
+      if (agentMoves) say(`The agent ${did}${agentWins ? ' and wins.' : '. You win.'}`);
+      else say(`You ${did}. ${agentWins ? 'The agent wins.' : 'You win.'}`);
+      return agentWins ? 'agent' : 'person';
     }
   } finally {
     terminal.close();
   }
 }
 
-function hint(board: Board): string {
-  const sum = nimSum(board);
-  const move = cancel(board, sum);
-  if (!move) return 'The nim-sum is 0, so every move loses against perfect play.';
-  return `The nim-sum is ${sum}. "${move.heap} ${move.to}" lowers heap ${move.heap} to ${move.to}, and makes it 0.`;
+function goal(rules: Ruleset): string {
+  if (rules !== nim && !rules.misere) return `The rules are ${rules.name}. Whoever cannot move loses.`;
+  return `Whoever takes the last stone ${rules.misere ? 'loses' : 'wins'}.`;
+}
+
+function hint(board: Board, rules: Ruleset): string {
+  try {
+    const [move] = solutionOf(rules, bitsFor(board)).winningMoves(board);
+    if (!move) return `${rules === nim ? 'The nim-sum is 0, so every' : 'Every'} move loses against perfect play.`;
+    const lowers = `"${move.heap} ${move.to}" lowers ${makeMove(move)}`;
+    return rules === nim
+      ? `The nim-sum is ${nimSum(board)}. ${lowers}, and makes it 0.`
+      : `${lowers}, and wins against any play.`;
+  } catch (error) {
+    // Some rules can be played on heaps too wide to solve, and the game should go on.
+    if (error instanceof InputError) return `There is no hint: ${error.message}.`;
+    throw error;
+  }
 }
 
 /** The legal move that `text` names, or what to tell the person instead. */
-function readMove(text: string, board: Board): Move | string {
+function readMove(text: string, board: Board, rules: Ruleset): Move | string {
   const [, ...numbers] = /^\(?(?:heap *)?(\d+)(?: *(?:[,;:→]|->|to) *|\s+)(\d+)\)?$/.exec(text) ?? [];
   if (numbers.length === 0) return ['', 'help'].includes(text) ? HELP : `${quote(text)} is not a move. ${HELP}`;
   const [heap, to] = numbers.map(Number);
   if (heap >= board.length) return `There is no heap ${heap}: the heaps are numbered 0 to ${board.length - 1}.`;
   if (board[heap] === 0) return `Heap ${heap} is empty.`;
-  return to < board[heap] ? { heap, to } : `Heap ${heap} has ${board[heap]}: give the size to leave, below that.`;
+  if (to >= board[heap]) return `Heap ${heap} has ${board[heap]}: give the size to leave, below that.`;
+  if (rules.allows(board[heap], to)) return { heap, to };
+  const count = rules.count(board[heap]);
+  if (count === 0) return `The rules leave no move on a heap of ${board[heap]}.`;
+  const sizes = Array.from({ length: Math.min(count, 12) }, (_, index) => rules.target(board[heap], index));
+  return `The rules let a heap of ${board[heap]} be lowered only to ${sizes.join(', ')}${count > 12 ? ', …' : '.'}`;
 }

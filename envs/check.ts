@@ -1,6 +1,5 @@
-import { checkInteger } from '../src/support/errors.js';
+import { checkInteger, checkOptions } from '../src/support/errors.js';
 import { type Random, randomStream, type Seed } from '../src/support/random.js';
-import { checkKeys } from './options.js';
 import { type Checkable, type Frame, insist, type Probe, probesOf } from './probe.js';
 
 export interface CheckEnvOptions {
@@ -16,6 +15,7 @@ export interface CheckEnvOptions {
 const MAX_STEPS = 2000;
 const DECISIONS = 3;
 const ACTIONS = 48;
+const UNSEEDED = 'a reset without a seed ignores the seeded stream';
 
 interface Episode {
   readonly seed: Seed | undefined;
@@ -30,7 +30,7 @@ interface Episode {
  * shape or outside their spaces, a kept observation that changes, an ignored seed, a wrong mask, or a step out of order.
  */
 export async function checkEnv(env: Checkable, options: CheckEnvOptions = {}): Promise<void> {
-  checkKeys('checkEnv', options, ['episodes', 'seed', 'async']);
+  checkOptions('checkEnv', options, { episodes: 1, seed: 1, async: 1 });
   const { episodes = 8, seed = 0 } = options;
   checkInteger('episodes', episodes, 2);
   checkInteger('seed', seed, 0);
@@ -40,18 +40,22 @@ export async function checkEnv(env: Checkable, options: CheckEnvOptions = {}): P
     'step before reset did not throw (the checker needs a new environment)',
   );
   for (const probe of probes) {
-    const played: Episode[] = [];
-    for (let i = 0; i < episodes; i++) played.push(await play(probe, seed + i, seed + i));
-    for (const [i, episode] of played.entries()) {
-      checkKept(episode);
+    const played: Episode[][] = [];
+    for (let i = 0; i < episodes; i++) played.push(await playTwo(probe, seed + i, seed + i));
+    for (const [i, [first]] of played.entries()) {
+      checkKept(first);
       const again = await play(probe, seed + i, seed + i);
       insist(
-        same(episode, again),
+        same(first, again),
         `the seed is ignored: seed ${seed + i} and the same actions gave two different episodes`,
       );
     }
-    await checkSeedsDiffer(probe, seed, episodes);
-    for (const episode of played) await checkMasks(probe, episode);
+    await checkSeedsMatter(probe, seed, episodes);
+    for (const [i, [first, next]] of played.entries()) {
+      const [, again] = await playTwo(probe, seed + i, seed + i);
+      insist(same(next, again), `${UNSEEDED}: after seed ${seed + i} it gave two different episodes`);
+      await checkMasks(probe, first);
+    }
   }
 }
 
@@ -98,6 +102,11 @@ async function play(probe: Probe, seed: Seed | undefined, policy: Seed): Promise
   return episode;
 }
 
+/** A seeded episode, and the unseeded one after it. */
+async function playTwo(probe: Probe, seed: Seed, policy: Seed): Promise<Episode[]> {
+  return [await play(probe, seed, policy), await play(probe, undefined, policy)];
+}
+
 function checkFrame(probe: Probe, frame: Frame, place: string): void {
   const { observation, reward, terminated, truncated, info } = frame;
   insist(probe.observationSpace.contains(observation), `${place}: the observation is outside observationSpace`);
@@ -122,14 +131,27 @@ function checkKept({ frames, texts, seed }: Episode): void {
   insist(changed < 0, `a kept observation or mask changed later: that of step ${changed} after seed ${seed}`);
 }
 
-/** An environment without chance gives one episode for all seeds; then it must give that one without a seed too. */
-async function checkSeedsDiffer(probe: Probe, seed: number, episodes: number): Promise<void> {
-  const first = await play(probe, seed, seed);
-  for (let i = 1; i < 8 * episodes; i++) if (!same(first, await play(probe, seed + i, seed))) return;
-  const unseeded: Episode[] = [];
-  for (let i = 0; i < episodes; i++) unseeded.push(await play(probe, undefined, seed));
-  const varied = unseeded.filter((episode) => !same(first, episode)).length;
-  insist(varied <= episodes / 2, 'the seed is ignored: all seeds give one episode, although the environment is random');
+/** Plays one policy after many seeds. Chance must show after all of them or none, and go on into the next episode. */
+async function checkSeedsMatter(probe: Probe, seed: number, episodes: number): Promise<void> {
+  const [firsts, nexts] = [new Map<string, number>(), new Set<string>()];
+  const tries = 8 * Math.max(episodes, 4);
+  let changed = 0;
+  for (let i = 0; i < tries; i++) {
+    const [first, next] = (await playTwo(probe, seed + i, seed)).map(({ texts }) => texts.join());
+    firsts.set(first, (firsts.get(first) ?? 0) + 1);
+    nexts.add(next);
+    if (first !== next) changed++;
+    if (firsts.size > 1 && nexts.size > 1 && changed > 0) return;
+  }
+  // Rare chance may show in one of the two episodes alone, so only common chance is held against the environment.
+  insist(
+    firsts.size > 1 || changed <= tries / 2,
+    'the seed is ignored: all seeds give one episode, although the environment is random',
+  );
+  insist(
+    Math.max(...firsts.values()) > tries * 0.75,
+    `${UNSEEDED}: it gives ${changed > 0 ? 'one episode after all seeds' : 'the seeded episode again'}`,
+  );
 }
 
 /** Returns to some decisions of `episode`, and tries whether the actions are legal exactly where the mask says. */

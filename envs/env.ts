@@ -1,7 +1,7 @@
 import type { Board, History } from '../src/game/board.js';
 import type { FamilySpec, Seat } from '../src/game/family.js';
 import type { Seed } from '../src/support/random.js';
-import type { Action } from './action.js';
+import type { Action } from './engine.js';
 import type { Box, Cells, Discrete } from './spaces.js';
 
 /** `both` tosses a coin for each episode; `winning` takes the side that can force a win. */

@@ -1,33 +1,23 @@
-import { checkInteger, grouped, InputError, parseChoice } from '../src/support/errors.js';
+import { z } from 'zod';
+import { grouped, InputError, parseChoice } from '../src/support/errors.js';
+import { parseWith } from '../src/support/schema.js';
 import type { AnyEnv, Env } from './env.js';
-import { nimEnv } from './nim.js';
 import { actionCount } from './observation.js';
 import { packedVector } from './packed-vector.js';
-import { type NimOptions, setUp } from './setup.js';
-import { type TokenStepOptions, tokenStepEnv } from './token-step.js';
+import { matchSchema, type NimOptions, type Setup, setUp, type TokenStepOptions } from './setup.js';
+import { nimEnv, tokenStepEnv } from './single.js';
 import { type TwoPlayerEnv, type TwoPlayerOptions, twoPlayerEnv } from './two-player.js';
 import { type VectorEnv, vectorEnv } from './vector.js';
 import { timeLimit } from './wrappers.js';
 
 const SINGLE_IDS = ['Nim-v0', 'NimTokenStep-v0'] as const;
-const IDS = [...SINGLE_IDS, 'NimTwoPlayer-v0'] as const;
+type SingleId = (typeof SINGLE_IDS)[number];
+const MAX_ENVS = 100_000;
+const MAX_MASK_BYTES = 2 ** 28;
 
 interface Limited {
   /** Wraps the environment in `timeLimit`. */
   readonly maxEpisodeSteps?: number;
-}
-
-export function make(id: 'Nim-v0', options?: NimOptions & Limited): Env;
-export function make(id: 'NimTokenStep-v0', options?: TokenStepOptions & Limited): Env<number>;
-export function make(id: 'NimTwoPlayer-v0', options?: TwoPlayerOptions): TwoPlayerEnv;
-export function make(id: string, options: NimOptions & Limited = {}): AnyEnv | TwoPlayerEnv {
-  const known = parseChoice('environment', id, IDS);
-  return known === 'NimTwoPlayer-v0' ? twoPlayerEnv(options) : makeSingle(known, options);
-}
-
-function makeSingle(id: (typeof SINGLE_IDS)[number], { maxEpisodeSteps, ...options }: NimOptions & Limited): AnyEnv {
-  const env: AnyEnv = id === 'Nim-v0' ? nimEnv(options) : tokenStepEnv(options);
-  return maxEpisodeSteps === undefined ? env : timeLimit(env, maxEpisodeSteps);
 }
 
 export interface VectorOptions extends NimOptions, Limited {
@@ -37,22 +27,39 @@ export interface VectorOptions extends NimOptions, Limited {
   readonly copy?: boolean;
 }
 
-const MAX_ENVS = 100_000;
-const MAX_MASK_BYTES = 2 ** 28;
+const singleSchema = matchSchema.extend({ maxEpisodeSteps: z.int().min(1).optional() });
+const vectorSchema = singleSchema.extend({
+  numEnvs: z.int().min(1).max(MAX_ENVS).default(1),
+  copy: z.boolean().default(true),
+});
 
-export function makeVec(id: (typeof SINGLE_IDS)[number], options: VectorOptions = {}): VectorEnv {
+export function make(id: 'Nim-v0', options?: NimOptions & Limited): Env;
+export function make(id: 'NimTokenStep-v0', options?: TokenStepOptions & Limited): Env<number>;
+export function make(id: 'NimTwoPlayer-v0', options?: TwoPlayerOptions): TwoPlayerEnv;
+export function make(id: string, options: NimOptions & Limited = {}): AnyEnv | TwoPlayerEnv {
+  const known = parseChoice('environment', id, [...SINGLE_IDS, 'NimTwoPlayer-v0']);
+  if (known === 'NimTwoPlayer-v0') return twoPlayerEnv(options);
+  const given = parseWith(singleSchema, options, known);
+  return single(known, setUp(given), given.maxEpisodeSteps);
+}
+
+function single(id: SingleId, setup: Setup, limit: number | undefined): AnyEnv {
+  if (id === 'NimTokenStep-v0' && setup.layout.observation !== 'tokens') {
+    throw new InputError(`${id} observes tokens, so it has no option "observation"`);
+  }
+  const env: AnyEnv = id === 'Nim-v0' ? nimEnv(id, setup) : tokenStepEnv(nimEnv(id, setup));
+  return limit === undefined ? env : timeLimit(env, limit);
+}
+
+export function makeVec(id: SingleId, options: VectorOptions = {}): VectorEnv {
   const known = parseChoice('vector environment', id, SINGLE_IDS);
-  const { numEnvs = 1, copy = true, maxEpisodeSteps, ...shared } = options;
-  checkInteger('numEnvs', numEnvs, 1, MAX_ENVS);
-  const setup = setUp(known, shared);
+  const { numEnvs, copy, maxEpisodeSteps, ...given } = parseWith(vectorSchema, options, known);
+  const setup = setUp(given);
   if (numEnvs * actionCount(setup.layout) > MAX_MASK_BYTES) {
     const asked = `${grouped(numEnvs)} environments of ${grouped(actionCount(setup.layout))} actions`;
     throw new InputError(`${asked} are over a vector's limit of 2^28 actions in all`);
   }
-  if (known === 'Nim-v0' && typeof setup.opponent === 'string' && maxEpisodeSteps === undefined) {
-    return packedVector(known, setup, numEnvs, copy);
-  }
-  // The family is checked once, however many environments share it.
-  const each = { ...shared, family: setup.family, maxEpisodeSteps };
-  return vectorEnv(Array.from({ length: numEnvs }, () => makeSingle(known, each)));
+  const packs = known === 'Nim-v0' && typeof setup.opponent === 'string' && maxEpisodeSteps === undefined;
+  if (packs) return packedVector(known, setup, numEnvs, copy);
+  return vectorEnv(Array.from({ length: numEnvs }, () => single(known, setup, maxEpisodeSteps)));
 }

@@ -1,13 +1,17 @@
+// What a player is shown of a game: observations, masks and text.
 import type { Feed } from '../src/agent/agent.js';
 import type { Board } from '../src/game/board.js';
-import { nim, type Rules } from '../src/game/rules.js';
+import type { Ruleset } from '../src/game/rules.js';
+import { grouped } from '../src/support/errors.js';
 import { isFed, type Protocol, type Token } from '../src/tokens/protocol.js';
+import type { Engine } from './engine.js';
 import { allocate, type Box, box, type Cells } from './spaces.js';
 
 export const OBSERVATIONS = ['tokens', 'board', 'bits'] as const;
 
-/** What fixes the spaces of an environment for its whole life. */
+/** What fixes the spaces and masks of an environment for its whole life. */
 export interface Layout {
+  readonly rules: Ruleset;
   readonly observation: (typeof OBSERVATIONS)[number];
   readonly protocol: Protocol;
   readonly feed: Feed;
@@ -27,6 +31,30 @@ export interface View {
   readonly toMove: boolean;
   /** Whether this side has yet to act in this game. */
   readonly opening: boolean;
+}
+
+/** The view that one side has of whichever game `engine` is playing. */
+export class SideView implements View {
+  constructor(
+    readonly engine: Engine,
+    public side: number,
+  ) {}
+
+  get board(): Board {
+    return this.engine.board;
+  }
+  get previous(): Board {
+    return this.engine.plies === 0 ? this.board : this.engine.before(this.engine.plies - 1, this.board);
+  }
+  get toMove(): boolean {
+    return this.engine.mover === this.side;
+  }
+  get unseen(): number {
+    return !this.toMove ? 1 : this.engine.forfeited ? 0 : Math.min(this.engine.plies + 1, 2);
+  }
+  get opening(): boolean {
+    return this.engine.plies <= this.side && this.unseen > 0;
+  }
 }
 
 /** A row is its heap size. The other tokens follow the largest row, so that all of them index one embedding table. */
@@ -104,11 +132,30 @@ function writeTokens(cells: Cells, start: number, board: Board, { protocol }: La
 export const actionCount = ({ heaps, bits }: Layout): number => heaps * 2 ** bits;
 
 /** 1 at the action number of each legal move. */
-export function actionMask(layout: Layout, board: Board, rules: Rules = nim): Uint8Array {
+export function actionMask(layout: Layout, board: Board): Uint8Array {
   const mask = new Uint8Array(actionCount(layout));
-  for (let heap = 0; heap < board.length; heap++) {
-    const first = heap << layout.bits;
-    for (let to = 0; to < board[heap]; to++) if (rules.allows(board[heap], to)) mask[first + to] = 1;
-  }
+  for (let heap = 0; heap < board.length; heap++) writeMoves(mask, heap << layout.bits, board[heap], layout.rules);
   return mask;
+}
+
+/** Marks, from `first` on, the sizes that one heap may be lowered to. */
+export function writeMoves(mask: Uint8Array, first: number, size: number, rules: Ruleset): void {
+  const count = rules.count(size);
+  if (count === size && size > 32) mask.fill(1, first, first + size);
+  else for (let index = 0; index < count; index++) mask[first + rules.target(size, index)] = 1;
+}
+
+const MAX_ROWS = 100;
+const MAX_STONES = 32;
+
+/** One line for each heap: its number, its size and its stones. */
+export function drawBoard(board: Board): string {
+  const shown = board.slice(0, MAX_ROWS);
+  const [left, right] = [shown.length - 1, Math.max(...shown)].map((most) => String(most).length);
+  const lines = shown.map((size, heap) => {
+    const stones = ' ●'.repeat(Math.min(size, MAX_STONES)) + (size > MAX_STONES ? ' …' : '');
+    return `heap ${String(heap).padStart(left)}: ${String(size).padStart(right)}${stones}`;
+  });
+  if (board.length > MAX_ROWS) lines.push(`… and ${grouped(board.length - MAX_ROWS)} more heaps`);
+  return lines.join('\n');
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { FEEDS, type Feed } from '../src/agent/agent.js';
-import { type Board, bitsFor, isEmpty, MAX_BITS, MAX_HEAPS } from '../src/game/board.js';
+import { type Board, bitsFor, isOver, MAX_BITS, MAX_HEAPS } from '../src/game/board.js';
 import { checkFamily, describeFamily, type FamilySpec, type FiniteFamily, mostHeaps } from '../src/game/family.js';
 import { checkBoard, makeBoard } from '../src/game/notation.js';
+import { checkRules, type RulesSpec } from '../src/game/rules.js';
 import { grouped, InputError } from '../src/support/errors.js';
 import { choice } from '../src/support/schema.js';
 import { PROTOCOLS, type Protocol } from '../src/tokens/protocol.js';
@@ -12,6 +13,8 @@ export const MAX_ACTIONS = 2 ** 24;
 
 /** The options that every environment takes. */
 export interface CommonOptions {
+  /** `nim`, `misere`, `subtract:1,3,4` or `{name, allows}`. Default: the opponent's own rules, or else `nim`. */
+  readonly rules?: RulesSpec;
   /** The starting boards. Default: the one board (1,3,5,7). */
   readonly family?: FamilySpec;
   /** Room in the spaces for boards that come later. Default: the heap count and width of `family`. */
@@ -29,6 +32,7 @@ export interface CommonOptions {
 }
 
 export const commonSchema = z.strictObject({
+  rules: z.custom<RulesSpec>().optional(),
   family: z.custom<FamilySpec>().default({ boards: [[1, 3, 5, 7]] }),
   maxHeaps: z.int().min(1).max(MAX_HEAPS).optional(),
   maxBits: z.int().min(1).max(MAX_BITS).optional(),
@@ -39,7 +43,13 @@ export const commonSchema = z.strictObject({
   illegal: choice(['lose', 'throw']).default('lose'),
 });
 
-export function settle(options: z.output<typeof commonSchema>): { layout: Layout; family: FiniteFamily } {
+export interface Settled {
+  readonly layout: Layout;
+  readonly illegal: 'lose' | 'throw';
+  family: FiniteFamily;
+}
+
+export function settle(options: z.output<typeof commonSchema>): Settled {
   const { observation, protocol = 'replay', feed = 'decision', frames = 1 } = options;
   for (const [key, owner] of [
     ['protocol', 'tokens'],
@@ -52,12 +62,12 @@ export function settle(options: z.output<typeof commonSchema>): { layout: Layout
   }
   const family = finite(options.family, options.maxBits);
   const { maxHeaps: heaps = mostHeaps(family), maxBits: bits = family.bits } = options;
-  const layout = { observation, protocol, feed, frames, heaps, bits };
+  const layout = { rules: checkRules(options.rules, bits), observation, protocol, feed, frames, heaps, bits };
   if (actionCount(layout) > MAX_ACTIONS) {
     const needed = `${grouped(heaps)} × 2^${bits} actions`;
     throw new InputError(`${needed} are over an environment's limit of 2^24 (${grouped(MAX_ACTIONS)})`);
   }
-  return { layout, family: familyWithin(layout, family) };
+  return { layout, illegal: options.illegal, family: familyWithin(layout, family) };
 }
 
 function finite(spec: FamilySpec, defaultBits?: number): FiniteFamily {
@@ -82,13 +92,6 @@ export function familyWithin(layout: Layout, spec: FamilySpec): FiniteFamily {
 export function startWithin(layout: Layout, given: unknown): Board {
   const board = checkBoard(given);
   if (board.length > layout.heaps || bitsFor(board) > layout.bits) throw outgrown(layout, makeBoard(board));
-  if (isEmpty(board)) throw new InputError(`the game on ${makeBoard(board)} is over before it starts`);
+  if (isOver(board, layout.rules)) throw new InputError(`the game on ${makeBoard(board)} is over before it starts`);
   return board.slice();
-}
-
-/** Refuses what is not an object with only these keys. Cheaper than a schema, for calls made once an episode. */
-export function checkKeys(place: string, given: unknown, keys: readonly string[]): void {
-  if (typeof given !== 'object' || given === null) throw new InputError(`${place} takes {${keys.join(', ')}}`);
-  const unknown = Object.keys(given).find((key) => !keys.includes(key));
-  if (unknown !== undefined) throw new InputError(`${place}: unknown key "${unknown}"; use ${keys.join(', ')}`);
 }

@@ -12,6 +12,8 @@ export interface Frame {
   readonly terminated: unknown;
   readonly truncated: unknown;
   readonly info: { readonly actionMask?: ArrayLike<number>; readonly deciding?: boolean; readonly illegal?: boolean };
+  /** The first observation of the next episode, where that begins by itself. */
+  readonly following?: unknown;
 }
 
 export interface Probe {
@@ -119,7 +121,7 @@ function vectorProbe(env: VectorEnv, lane: number, wait: boolean): Probe {
       if (!terminated && !truncated) return next;
       const [observation, info] = [result.info.finalObservation[lane], result.info.finalInfo[lane]];
       insist(observation != null && info != null, 'the final observation or info of an episode is lost');
-      return { ...next, observation, info: info ?? {} };
+      return { ...next, observation, info: info ?? {}, following: next.observation };
     },
   };
 }

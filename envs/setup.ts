@@ -1,12 +1,18 @@
+// The options of the environments that have an opponent. Unlike options.ts, this file may know how to win.
 import { z } from 'zod';
-import { familyFor } from '../src/agent/fit.js';
-import type { FamilySpec, FiniteFamily } from '../src/game/family.js';
-import { InputError, parseChoice } from '../src/support/errors.js';
-import { choice, parseWith } from '../src/support/schema.js';
-import { ENV_ROLES, type EnvRole } from './env.js';
-import type { Layout } from './observation.js';
-import { OPPONENTS, type Opponent } from './opponent.js';
-import { type CommonOptions, commonSchema, familyWithin, settle } from './options.js';
+import type { Agent } from '../src/agent/agent.js';
+import { atWidth, familyFor, inGame } from '../src/agent/fit.js';
+import { guarded } from '../src/agent/guard.js';
+import type { Board } from '../src/game/board.js';
+import type { FamilySpec } from '../src/game/family.js';
+import { type Solution, solutionOf } from '../src/game/solution.js';
+import { checkOptions, InputError, parseChoice } from '../src/support/errors.js';
+import { choice } from '../src/support/schema.js';
+import { ENV_ROLES, type EnvRole, type ResetRequest } from './env.js';
+import { type CommonOptions, commonSchema, familyWithin, type Settled, settle, startWithin } from './options.js';
+
+const OPPONENTS = ['optimal', 'random'] as const;
+type Opponent = (typeof OPPONENTS)[number] | Agent;
 
 export interface NimOptions extends CommonOptions {
   /** The agent's side. Default `first`. */
@@ -17,40 +23,58 @@ export interface NimOptions extends CommonOptions {
   readonly epsilon?: number;
 }
 
-/** Checked options. The games of a vector environment share one. */
-export interface Setup {
-  readonly layout: Layout;
-  readonly bits: number;
-  readonly illegal: 'lose' | 'throw';
-  readonly role: EnvRole;
-  readonly opponent: Opponent;
-  readonly epsilon: number;
-  family: FiniteFamily;
-}
+export type TokenStepOptions = Omit<NimOptions, 'observation' | 'frames'>;
 
 const isOpponent = (value: unknown) =>
   typeof value === 'string' || ['move', 'observe'].some((key) => typeof Object(value)[key] === 'function');
 
-const schema = commonSchema.extend({
+export const matchSchema = commonSchema.extend({
   role: choice(ENV_ROLES).default('first'),
   opponent: z.custom<Opponent>(isOpponent, 'must be optimal, random or an agent (await loadAgent)').default('optimal'),
   epsilon: z.number().min(0).max(1).default(0),
 });
 
-export function setUp(id: string, options: NimOptions): Setup {
-  const given = parseWith(schema, options, id);
-  const { role, epsilon, illegal } = given;
-  const opponent =
-    typeof given.opponent === 'string' ? parseChoice('opponent', given.opponent, OPPONENTS) : given.opponent;
+/** Checked options. The games of a packed vector share one. */
+export interface Setup extends Settled {
+  readonly role: EnvRole;
+  readonly opponent: Opponent;
+  readonly epsilon: number;
+  /** Asked for only where it is needed, because some rules can be played on heaps too wide to solve. */
+  solution(): Solution;
+}
+
+export function setUp({ role, epsilon, ...given }: z.output<typeof matchSchema>): Setup {
+  const game = typeof given.opponent === 'string' ? null : inGame(guarded(given.opponent), given.rules);
+  const settled = settle({ ...given, rules: game?.rules ?? given.rules });
+  const { rules, bits } = settled.layout;
+  if (game) familyFor(game.agent, settled.family);
+  const opponent = game ? atWidth(game.agent, bits) : parseChoice('opponent', String(given.opponent), OPPONENTS);
   if (epsilon > 0 && opponent !== 'optimal') throw new InputError('epsilon applies to the optimal opponent alone');
-  const { layout, family } = settle(given);
-  const setup = { layout, bits: layout.bits, illegal, role, opponent, epsilon, family };
-  changeFamily(setup, family);
-  return setup;
+  let solved: Solution | undefined;
+  const solution = () => (solved ??= solutionOf(rules, bits));
+  if (opponent === 'optimal' || role === 'winning') solution();
+  return { ...settled, role, opponent, epsilon, solution };
 }
 
 export function changeFamily(setup: Setup, spec: FamilySpec): void {
   const family = familyWithin(setup.layout, spec);
   if (typeof setup.opponent !== 'string') familyFor(setup.opponent, family);
   setup.family = family;
+}
+
+/** What one episode starts from. */
+export interface ResetOptions {
+  readonly role: EnvRole;
+  readonly board?: Board;
+}
+
+export function readReset(setup: Setup, request: ResetRequest): ResetOptions {
+  checkOptions('reset', request, { seed: 1, options: 1 });
+  const options = request.options ?? {};
+  checkOptions('reset({options})', options, { board: 1, role: 1 });
+  const role = options.role === undefined ? setup.role : parseChoice('role', options.role, ENV_ROLES);
+  if (options.board === undefined) return { role };
+  const board = startWithin(setup.layout, options.board);
+  if (typeof setup.opponent !== 'string') familyFor(setup.opponent, { boards: [board] });
+  return { role, board };
 }

@@ -1,25 +1,18 @@
-// The self-play trainer plays through this file, so nothing here may import the solution, however indirectly.
-import { z } from 'zod';
-import { applyMove, type Board, isEmpty } from '../src/game/board.js';
-import { type FamilySpec, type FiniteFamily, randomStart } from '../src/game/family.js';
-import { nim, type Rules } from '../src/game/rules.js';
-import { InputError, quote } from '../src/support/errors.js';
+import type { Board } from '../src/game/board.js';
+import type { FamilySpec } from '../src/game/family.js';
+import { checkOptions, InputError, quote } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
 import { parseWith } from '../src/support/schema.js';
-import { type Action, judge } from './action.js';
-import { actionCount, actionMask, encode, observationSpace } from './observation.js';
-import { type CommonOptions, checkKeys, commonSchema, familyWithin, settle, startWithin } from './options.js';
-import { drawBoard } from './render.js';
+import { type Action, Engine, unfinishedStart } from './engine.js';
+import { actionCount, actionMask, drawBoard, encode, observationSpace, SideView } from './observation.js';
+import { type CommonOptions, commonSchema, familyWithin, settle, startWithin } from './options.js';
 import { box, type Cells, type Dict, type Discrete, dict, discrete, seeded } from './spaces.js';
 
 const PLAYERS = Object.freeze(['player_0', 'player_1'] as const);
 export type PlayerId = (typeof PLAYERS)[number];
 type ByPlayer<T> = Readonly<Partial<Record<PlayerId, T>>>;
 
-export interface TwoPlayerOptions extends CommonOptions {
-  /** Default: NIM. */
-  readonly rules?: Rules;
-}
+export interface TwoPlayerOptions extends CommonOptions {}
 
 export interface TurnObservation {
   readonly observation: Cells;
@@ -70,86 +63,58 @@ export interface TwoPlayerEnv {
   close(): void;
 }
 
-const schema = commonSchema.extend({
-  rules: z.custom<Rules>((value) => typeof Object(value).allows === 'function', 'must be {name, allows}').optional(),
-});
-
 export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv {
   const id = 'NimTwoPlayer-v0';
-  const { rules = nim, ...given } = parseWith(schema, options, id);
-  const settled = settle(given);
+  const settled = settle(parseWith(commonSchema, options, id));
   const { layout } = settled;
-  const referee = { bits: layout.bits, illegal: given.illegal, rules };
+  const engine = new Engine(layout.rules);
   const draws = seeded('starts');
   const actionSpaces = PLAYERS.map(() => discrete(actionCount(layout)));
   const observationSpaces = PLAYERS.map(() =>
     dict({ observation: observationSpace(layout), actionMask: box(0, 1, [actionCount(layout)], 'uint8') }),
   );
 
-  let family: FiniteFamily = settled.family;
   let agents: readonly PlayerId[] = [];
-  let board: Board = [];
-  let previous = board;
-  /** Legal moves so far, so `plies % 2` is the player who faces the board, and the loser once the game is over. */
-  let plies = 0;
   let selected = 0;
-  let over = false;
-  let forfeited = false;
+  /** Counts steps and resets, so that `agentIter` can tell that its caller made neither. */
+  let calls = 0;
 
   function started(): void {
-    if (board.length === 0) throw new Error('call reset before using the environment');
+    if (calls === 0) throw new Error('call reset before using the environment');
   }
-  function seatOf(agent: PlayerId): number {
-    const seat = PLAYERS.indexOf(agent);
-    if (seat < 0) throw new InputError(`unknown player ${quote(String(agent))}; use ${PLAYERS.join(', ')}`);
-    return seat;
+  function sideOf(agent: PlayerId): number {
+    const side = PLAYERS.indexOf(agent);
+    if (side < 0) throw new InputError(`unknown player ${quote(String(agent))}; use ${PLAYERS.join(', ')}`);
+    return side;
   }
-  const faces = (seat: number) => seat === plies % 2;
-  const outcome = (seat: number) => (over ? (faces(seat) ? -1 : 1) : 0);
-  const infoOf = (seat: number) => ({ illegal: forfeited && faces(seat) });
-  function byPlayer<T>(value: (seat: number) => T): ByPlayer<T> {
-    const values: Partial<Record<PlayerId, T>> = {};
-    for (const agent of agents) values[agent] = value(seatOf(agent));
-    return values;
-  }
+  const infoOf = (side: number) => ({ illegal: engine.forfeited && side === engine.mover });
+  const byPlayer = <T>(value: (side: number) => T): ByPlayer<T> =>
+    Object.fromEntries(agents.map((agent) => [agent, value(sideOf(agent))]));
 
   function observe(agent: PlayerId): TurnObservation {
     started();
-    const seat = seatOf(agent);
-    const toMove = faces(seat);
-    const acted = forfeited && toMove;
-    const unseen = acted ? 0 : toMove && plies > 0 ? 2 : 1;
-    const view = { board, previous, toMove, unseen, opening: plies <= seat && !acted };
+    const view = new SideView(engine, sideOf(agent));
     return {
-      observation: encode(layout, observationSpaces[seat].spaces.observation, view),
-      actionMask: actionMask(layout, toMove && !over ? board : [], rules),
+      observation: encode(layout, observationSpaces[view.side].spaces.observation, view),
+      actionMask: actionMask(layout, view.toMove && !engine.over ? view.board : []),
     };
   }
 
   function last(withObservation = true): Turn<TurnObservation | null> {
     started();
     const observation = withObservation ? observe(PLAYERS[selected]) : null;
-    return { observation, reward: outcome(selected), terminated: over, truncated: false, info: infoOf(selected) };
+    const reward = engine.reward(selected);
+    return { observation, reward, terminated: engine.over, truncated: false, info: infoOf(selected) };
   }
 
   function step(action: Action): void {
     started();
     if (agents.length === 0) throw new Error('the game is over; call reset');
-    if (over) {
-      if (action !== null) throw new Error(`the game is over, so the only action for ${PLAYERS[selected]} is null`);
-      agents = agents.filter((agent) => agent !== PLAYERS[selected]);
-      if (agents.length === 0) return;
-    } else {
-      const move = judge(board, action, referee);
-      if (move === null) forfeited = true;
-      else {
-        previous = board;
-        board = applyMove(board, move);
-        plies++;
-      }
-      over = forfeited || isEmpty(board);
-    }
-    selected = 1 - selected;
+    if (!engine.over) engine.act(action, layout.bits, settled.illegal);
+    else if (action === null) agents = Object.freeze(agents.filter((agent) => agent !== PLAYERS[selected]));
+    else throw new Error(`the game is over, so the only action for ${PLAYERS[selected]} is null`);
+    if (agents.length > 0) selected = 1 - selected;
+    calls++;
   }
 
   return {
@@ -164,10 +129,10 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv {
       return PLAYERS[selected];
     },
     get rewards() {
-      return byPlayer((seat) => (agents.length === 2 ? outcome(seat) : 0));
+      return byPlayer((side) => (agents.length === 2 ? engine.reward(side) : 0));
     },
     get terminations() {
-      return byPlayer(() => over);
+      return byPlayer(() => engine.over);
     },
     get truncations() {
       return byPlayer(() => false);
@@ -175,37 +140,37 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv {
     get infos() {
       return byPlayer(infoOf);
     },
-    observationSpace: (agent) => observationSpaces[seatOf(agent)],
-    actionSpace: (agent) => actionSpaces[seatOf(agent)],
+    observationSpace: (agent) => observationSpaces[sideOf(agent)],
+    actionSpace: (agent) => actionSpaces[sideOf(agent)],
     reset(request = {}) {
-      checkKeys('reset', request, ['seed', 'options']);
-      checkKeys('the options of reset', request.options ?? {}, ['board']);
+      checkOptions('reset', request, { seed: 1, options: 1 });
+      checkOptions('reset({options})', request.options ?? {}, { board: 1 });
       if (request.seed != null) draws.seed(request.seed);
-      if (request.options?.board !== undefined) board = startWithin(layout, request.options.board);
-      else {
-        do board = randomStart(family, draws.stream()).slice();
-        while (isEmpty(board));
-      }
-      [agents, previous, plies, selected, over, forfeited] = [PLAYERS, board, 0, 0, false, false];
+      const board = request.options?.board;
+      engine.start(
+        board === undefined
+          ? unfinishedStart(settled.family, layout.rules, draws.stream())
+          : startWithin(layout, board),
+      );
+      [agents, selected] = [PLAYERS, 0];
+      calls++;
     },
     step,
     observe,
     last: last as TwoPlayerEnv['last'],
     *agentIter(maxIter = Number.POSITIVE_INFINITY) {
       started();
-      for (let i = 0; i < maxIter && agents.length > 0; i++) yield PLAYERS[selected];
+      for (let i = 0, before = 0; i < maxIter && agents.length > 0; i++) {
+        if (calls === before) throw new Error('call step or reset in each turn of a loop over agentIter');
+        before = calls;
+        yield PLAYERS[selected];
+      }
     },
-    state() {
-      started();
-      return board.slice();
-    },
+    state: () => engine.state(),
     setFamily(spec) {
-      family = familyWithin(layout, spec);
+      settled.family = familyWithin(layout, spec);
     },
-    render() {
-      started();
-      return drawBoard(board);
-    },
+    render: () => drawBoard(engine.state()),
     close() {},
   };
 }

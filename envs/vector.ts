@@ -1,9 +1,24 @@
 import type { Board } from '../src/game/board.js';
 import type { FamilySpec } from '../src/game/family.js';
-import { InputError } from '../src/support/errors.js';
+import { checkInteger, checkOptions, InputError } from '../src/support/errors.js';
+import type { Seed } from '../src/support/random.js';
 import type { AnyEnv, Info, ResetRequest, ResetResult, StepResult } from './env.js';
-import { checkKeys } from './options.js';
-import { type Box, box, type Cells, type Discrete, joined, repeated } from './spaces.js';
+import {
+  type Box,
+  box,
+  type Cells,
+  checkSeed,
+  type Discrete,
+  joined,
+  type MultiDiscrete,
+  multiDiscrete,
+  repeated,
+} from './spaces.js';
+
+export interface VectorResetRequest extends Omit<ResetRequest, 'seed'> {
+  /** A list gives each environment its own seed, or none. With one number, environment i gets `seed + i`. */
+  readonly seed?: Seed | ArrayLike<number | null>;
+}
 
 /** Each array has one entry, or one row, for each environment. */
 export interface VectorInfo {
@@ -35,11 +50,11 @@ export interface VectorEnv {
   readonly singleObservationSpace: Box | Discrete;
   readonly singleActionSpace: Discrete;
   readonly observationSpace: Box;
-  readonly actionSpace: Box;
-  /** Environment i gets the seed `seed + i`. The options hold for the first episode of each. */
-  reset(request?: ResetRequest): VectorReset;
+  readonly actionSpace: MultiDiscrete;
+  /** The options hold for the first episode of each. */
+  reset(request?: VectorResetRequest): VectorReset;
   step(actions: ArrayLike<number>): VectorStep;
-  resetAsync(request?: ResetRequest): Promise<VectorReset>;
+  resetAsync(request?: VectorResetRequest): Promise<VectorReset>;
   stepAsync(actions: ArrayLike<number>): Promise<VectorStep>;
   state(): Board[];
   /** The family that later episodes start from. Games in progress go on. */
@@ -54,15 +69,21 @@ export function vectorSpaces(observation: Box | Discrete, action: Discrete, numE
     singleObservationSpace: observation,
     singleActionSpace: action,
     observationSpace: repeated(observation, numEnvs),
-    actionSpace: repeated(action, numEnvs),
+    actionSpace: multiDiscrete(action.n, numEnvs),
   };
 }
 
-export function requestFor(request: ResetRequest, index: number): ResetRequest {
-  checkKeys('reset', request, ['seed', 'options']);
-  const { seed } = request;
-  if (seed == null) return request;
-  return { ...request, seed: typeof seed === 'number' ? seed + index : `${seed}/${index}` };
+/** One request for each environment. */
+export function splitReset(request: VectorResetRequest, numEnvs: number): ResetRequest[] {
+  checkOptions('reset', request, { seed: 1, options: 1 });
+  const { seed, options } = request;
+  if (typeof seed !== 'object' || seed === null) checkSeed(seed);
+  else if (seed.length !== numEnvs) throw new InputError(`a vector takes one seed, or a list of ${numEnvs}`);
+  return Array.from({ length: numEnvs }, (_, i) => {
+    if (typeof seed === 'string') return { seed: `${seed}/${i}`, options };
+    const own = typeof seed === 'number' ? seed + i : seed?.[i];
+    return { seed: own == null ? undefined : checkInteger(`the seed of environment ${i}`, own, 0), options };
+  });
 }
 
 /** `ready` is false before the first reset, and after a step that threw with only some of its games moved. */
@@ -119,12 +140,14 @@ export function vectorEnv(envs: readonly AnyEnv[]): VectorEnv {
     bits: first.bits,
     ...spaces,
     reset(request = {}) {
+      const requests = splitReset(request, envs.length);
       ready = false;
-      return begun(envs.map((env, i) => env.reset(requestFor(request, i))));
+      return begun(envs.map((env, i) => env.reset(requests[i])));
     },
     async resetAsync(request = {}) {
+      const requests = splitReset(request, envs.length);
       ready = false;
-      return begun(await Promise.all(envs.map((env, i) => env.resetAsync(requestFor(request, i)))));
+      return begun(await Promise.all(envs.map((env, i) => env.resetAsync(requests[i]))));
     },
     step(actions) {
       checkStep(actions, envs.length, ready);

@@ -1,9 +1,26 @@
 import fc from 'fast-check';
+import { takeAtMost } from '../../envs/index.js';
 import { anyBoard } from '../helpers.js';
 
+const halves = (from, to) => to === from >> 1 || from - to === 3;
+
+/** One game of each kind: the option that names it, and its moves and ending written out again. */
+export const GAMES = {
+  nim: { rules: undefined, allows: () => true },
+  misere: { rules: 'misere', allows: () => true, misere: true },
+  subtraction: { rules: 'subtract:2,3', allows: (from, to) => [2, 3].includes(from - to) },
+  'take-at-most': { rules: takeAtMost(2), allows: (from, to) => from - to <= 2 },
+  halving: { rules: { name: 'halving', allows: halves }, allows: halves },
+};
+
+export const movesIn = ({ allows }, board) =>
+  board.flatMap((from, heap) =>
+    Array.from({ length: from }, (_, to) => ({ heap, to })).filter(({ to }) => allows(from, to)),
+  );
+
 const anyFamily = fc.oneof(
-  fc.record({ heaps: fc.integer({ min: 2, max: 5 }), bits: fc.integer({ min: 1, max: 7 }) }),
-  fc.array(anyBoard(4, 3), { maxLength: 3 }).map((boards) => ({ boards: [...boards, [2, 3]] })),
+  fc.record({ heaps: fc.integer({ min: 2, max: 5 }), bits: fc.integer({ min: 2, max: 7 }) }),
+  fc.array(anyBoard(4, 3), { maxLength: 3 }).map((boards) => ({ boards: [...boards, [2, 3], [3, 3]] })),
 );
 
 export const anyTokens = fc.record({
@@ -11,9 +28,21 @@ export const anyTokens = fc.record({
   feed: fc.constantFrom('decision', 'post-move'),
 });
 
+const anyRules = fc.constantFrom(...Object.values(GAMES).map(({ rules }) => rules));
+const role = fc.constantFrom('first', 'second', 'both', 'winning');
+
 export const anyGame = fc
   .tuple(
-    fc.record({ family: anyFamily, role: fc.constantFrom('first', 'second', 'both', 'winning') }),
+    fc.oneof(
+      { weight: 6, arbitrary: fc.record({ family: anyFamily, rules: anyRules, role }) },
+      {
+        weight: 1,
+        arbitrary: fc.record({
+          family: fc.record({ heaps: fc.integer({ min: 2, max: 5 }), bits: fc.constant(1) }),
+          role,
+        }),
+      },
+    ),
     fc.constantFrom({ opponent: 'optimal' }, { opponent: 'random' }, { epsilon: 0.3 }),
   )
   .map(([game, opponent]) => ({ ...game, ...opponent }));

@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
 import { twoFrame } from '../../agents/constructed/two-frame.js';
-import { checkEnv, frameStack, make, makeVec, recordEpisodeStatistics, timeLimit } from '../../envs/index.js';
-import { takeAtMost } from '../../src/game/rules.js';
+import {
+  checkEnv,
+  frameStack,
+  make,
+  makeVec,
+  recordEpisodeStatistics,
+  timeLimit,
+  vectorEnv,
+} from '../../envs/index.js';
+import { GAMES } from './arbitraries.js';
 
 const family = { heaps: 3, bits: 2 };
 const nim = (options = {}) => make('Nim-v0', { family, opponent: 'random', ...options });
@@ -13,15 +21,25 @@ test.each(
     board: () => nim({ observation: 'board', illegal: 'throw' }),
     bits: () => nim({ observation: 'bits', frames: 2, family: { heaps: 7, bits: 4 } }),
     'asynchronous opponent': () => nim({ opponent: { ...twoFrame, move: async (history) => twoFrame.move(history) } }),
-    'token steps': () => make('NimTokenStep-v0', { family }),
-    'two players': () => make('NimTwoPlayer-v0', { family, rules: takeAtMost(2) }),
     wrappers: () => recordEpisodeStatistics(frameStack(timeLimit(nim(), 2), 2)),
     'stacked token steps': () => frameStack(make('NimTokenStep-v0', { family }), 4),
-    vector: () => makeVec('Nim-v0', { family, numEnvs: 3, opponent: 'random' }),
+    'rare chance': () => make('Nim-v0', { epsilon: 0.01 }),
     'vector of token steps': () => makeVec('NimTokenStep-v0', { family, numEnvs: 2, maxEpisodeSteps: 20 }),
   }),
 )('passes: %s', async (name, build) => {
   await expect(checkEnv(build(), { episodes: 4, async: name.startsWith('async') })).resolves.toBeUndefined();
+});
+
+test.each(Object.entries(GAMES))('passes: every environment under %s', async (_, { rules }) => {
+  const options = { family, rules };
+  for (const env of [
+    nim({ rules, opponent: 'optimal', role: 'both' }),
+    make('NimTokenStep-v0', { ...options, protocol: 'single' }),
+    make('NimTwoPlayer-v0', options),
+    makeVec('Nim-v0', { ...options, numEnvs: 3, opponent: 'random' }),
+  ]) {
+    await expect(checkEnv(env, { episodes: 4 })).resolves.toBeUndefined();
+  }
 });
 
 /** A user's environment: ours, with `change` applied to every result. */
@@ -35,6 +53,25 @@ const withMask = (edit) => (result) => ({
   ...result,
   info: { ...result.info, actionMask: result.info.actionMask.map(edit) },
 });
+
+/** An environment whose unseeded resets take their seed from `choose`, which is told the last seed given. */
+function reseeding(choose) {
+  let last = 0;
+  return planted(undefined, (env) => ({
+    reset({ seed }) {
+      last = seed ?? last;
+      return env.reset({ seed: seed ?? choose(last) });
+    },
+  }));
+}
+let counter = 100;
+
+/** A vector whose games restart by themselves from a stream that no seed reaches. */
+function restartingUnseeded() {
+  const env = nim();
+  return vectorEnv([{ ...env, reset: (request) => env.reset(request ?? { seed: counter++ }) }]);
+}
+
 const buffer = new Int32Array(3);
 
 test('passes: a minimal environment with no fault planted', async () => {
@@ -56,6 +93,10 @@ test.each([
     /seed is ignored: all seeds/,
     planted(undefined, (env) => ({ reset: ({ seed }) => env.reset(seed === undefined ? {} : { seed: 7 }) })),
   ],
+  [/ignores the seeded stream: after seed 0/, reseeding(() => counter++)],
+  [/ignores the seeded stream: it gives one episode/, reseeding(() => 7)],
+  [/ignores the seeded stream: it gives the seeded episode again/, reseeding((last) => last)],
+  [/seed is ignored: seed 0/, restartingUnseeded()],
   [/allows action \d+, which is illegal/, planted(withMask((entry, a, mask) => entry | (mask[a - 1] ?? 0)))],
   [/forbids action 2, which is legal/, planted(withMask((entry, a) => (a === 2 ? 0 : entry)))],
   [/outside observationSpace/, planted((result) => ({ ...result, observation: result.observation.map((x) => x + 1) }))],

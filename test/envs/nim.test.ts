@@ -4,25 +4,28 @@ import { pairing } from '../../agents/constructed/pairing.js';
 import { replayController } from '../../agents/constructed/replay.js';
 import { twoFrame } from '../../agents/constructed/two-frame.js';
 import { decodeTokens, frameStack, make, recordEpisodeStatistics, timeLimit } from '../../envs/index.js';
-import { actionOf, legalMoves, moveBetween } from '../../src/game/board.js';
+import { actionOf } from '../../src/game/board.js';
 import { optimalMove } from '../../src/game/solution.js';
 import { gameTokens } from '../../src/tokens/protocol.js';
-import { anyGame, anyOptions, anyTokens, episode } from './arbitraries.js';
+import { anyGame, anyOptions, anyTokens, episode, GAMES, movesIn } from './arbitraries.js';
 
 const on = (...boards) => ({ family: { boards } });
 
 describe('Nim-v0', () => {
-  test('an episode is a legal game, whose last mover wins, and the mask lists the legal moves', () => {
+  test('an episode is a legal game, which the rules decide, and the mask lists the legal moves', () => {
     fc.assert(
       fc.property(anyOptions, fc.nat(), (options, seed) => {
         const env = make('Nim-v0', options);
         const results = episode(env, seed);
         const history = env.history();
         const first = results[0].info.role === 'first' ? 0 : 1;
-        expect(history.slice(1).map((board, i) => moveBetween(history[i], board))).not.toContain(null);
+        const game = Object.values(GAMES).find(({ rules }) => rules === options.rules);
+        const legalMoves = (board) => movesIn(game, board);
+        const successors = (board) => legalMoves(board).map(({ heap, to }) => String(board.with(heap, to)));
+        expect(history.slice(1).every((board, i) => successors(history[i]).includes(String(board)))).toBe(true);
         expect(legalMoves(history.at(-1))).toEqual([]);
         expect(results.slice(1, -1).every(({ reward }) => reward === 0)).toBe(true);
-        expect(results.at(-1).reward).toBe((history.length - first) % 2 === 0 ? 1 : -1);
+        expect(results.at(-1).reward).toBe(((history.length - first) % 2 === 0) === !game.misere ? 1 : -1);
         for (const [i, { info }] of results.slice(0, -1).entries()) {
           const allowed = [...info.actionMask.keys()].filter((action) => info.actionMask[action]);
           expect(allowed).toEqual(legalMoves(history[first + 2 * i]).map((move) => actionOf(move, env.bits)));
@@ -37,10 +40,10 @@ describe('Nim-v0', () => {
         const env = make('Nim-v0', { ...game, protocol, feed });
         const results = episode(env, seed);
         const seen = results.flatMap(({ observation }) => decodeTokens(observation, env.bits));
-        // After a win the agent is not to move, so a board with no heaps stands in for its next decision.
-        const won = results.at(-1).reward === 1;
-        const fed = gameTokens(won ? [...env.history(), []] : env.history(), protocol, feed);
-        expect(seen).toEqual(won ? fed.slice(0, protocol === 'replay' ? -2 : -1) : fed);
+        // After its own last move the agent is not to move, so a board with no heaps stands in for its next decision.
+        const movedLast = results.at(-1).reward === (game.rules === 'misere' ? -1 : 1);
+        const fed = gameTokens(movedLast ? [...env.history(), []] : env.history(), protocol, feed);
+        expect(seen).toEqual(movedLast ? fed.slice(0, protocol === 'replay' ? -2 : -1) : fed);
       }),
     );
   });
@@ -72,6 +75,7 @@ describe('Nim-v0', () => {
     expect(() => strict.step(1)).toThrow(/illegal on \(1\)/);
     expect(() => strict.step()).toThrow(/not undefined/);
     expect(() => strict.step(Promise.resolve(0))).toThrow(/not a promise/);
+    expect(() => strict.step([0, 0])).toThrow(/not a list/);
     expect(strict.step(0).reward).toBe(1);
   });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { decodeTokens } from '../../envs/observation.js';
-import { twoPlayerEnv } from '../../envs/two-player.js';
-import { takeAtMost } from '../../src/game/rules.js';
+import { decodeTokens, make, takeAtMost } from '../../envs/index.js';
+
+const twoPlayerEnv = (options) => make('NimTwoPlayer-v0', options);
 
 test('the loop of PettingZoo gives each player its reward, and then lets it leave', () => {
   const env = twoPlayerEnv({ family: { boards: [[1, 2]] } });
@@ -47,13 +47,30 @@ test('a player observes the tokens since its last action', () => {
   expect(seen()).toBe('2 2 SEP 0 2 SEP');
 });
 
+test('a game ends when no move is left, though stones are', () => {
+  const env = twoPlayerEnv({
+    family: { boards: [[3, 1]] },
+    rules: { name: 'two or three', allows: (from, to) => [2, 3].includes(from - to) },
+  });
+  env.reset();
+  env.step({ heap: 0, to: 1 });
+  expect([env.last().terminated, env.rewards]).toEqual([true, { player_0: 1, player_1: -1 }]);
+});
+
+test('a loop over agentIter that forgets to step throws', () => {
+  const env = twoPlayerEnv();
+  env.reset();
+  expect(() => [...env.agentIter(1000)]).toThrow(/call step or reset/);
+  expect([...env.agentIter(1)]).toEqual(['player_0']);
+});
+
 test('misuse is named', () => {
   const env = twoPlayerEnv({ family: { heaps: 2, bits: 2 }, illegal: 'throw' });
   expect(() => env.step(0)).toThrow(/call reset/);
   expect(() => env.reset({ options: { board: [0, 0] } })).toThrow(/over before it starts/);
   expect(() => env.reset({ options: { board: [1, 1, 1] } })).toThrow(/raise maxHeaps/);
-  expect(() => env.reset({ board: [1] })).toThrow(/unknown key "board"/);
+  expect(() => env.reset({ board: [1] })).toThrow(/no option "board"/);
   env.reset({ options: { board: [1] } });
-  expect(() => env.step(1)).toThrow('action 1 (0→1) is illegal on (1)');
+  expect(() => env.step(1)).toThrow('action 1 (heap 0 to 1) is illegal on (1)');
   expect(() => env.observe('white')).toThrow(/unknown player/);
 });

@@ -27,7 +27,8 @@ function expectEqualToSingles(id, options, seed) {
   const actual = [vector.reset({ seed })];
   const expected = [batchOf(new Array(numEnvs).fill(null), new Array(numEnvs).fill(1))];
   for (let step = 0; step < 30; step++) {
-    if (step === 15) for (const env of [vector, ...singles]) env.setFamily({ boards: [[1, 1]] });
+    if (step === 15)
+      for (const env of [vector, ...singles]) env.setFamily({ boards: [vector.bits > 1 ? [3, 3] : [1, 1]] });
     const actions = shown.map(({ info }, i) => space.sample((step + i) % 9 === 8 ? undefined : info.actionMask));
     const results = singles.map((env, i) => env.step(actions[i]));
     const finals = results.map((result) => (result.terminated || result.truncated ? result : null));
@@ -62,6 +63,23 @@ test('so does the plain vector, with time limits and token steps', () => {
     ),
     { numRuns: 40 },
   );
+});
+
+test.each([{}, { maxEpisodeSteps: 9 }])('a list of seeds gives each environment its own (%j)', async (limit) => {
+  const options = { ...limit, family: { heaps: 8, bits: 4 } };
+  const vector = makeVec('Nim-v0', { ...options, numEnvs: 2 });
+  const [one, other] = [11, 5].map((seed) => {
+    const env = make('Nim-v0', options);
+    return [env.reset({ seed }).observation, env.reset().observation];
+  });
+  expect([...vector.reset({ seed: [11, 5] }).observation]).toEqual(flat([one[0], other[0]]));
+  expect([...(await vector.resetAsync({ seed: [null, 5] })).observation]).toEqual(flat([one[1], other[0]]));
+  expect([...vector.reset({ seed: Int32Array.of(5, 11) }).observation]).toEqual(flat([other[0], one[0]]));
+  const state = vector.state();
+  expect(() => vector.reset({ seed: [1, 2, 3] })).toThrow(/a list of 2/);
+  for (const bad of [0.5, '5', [5]])
+    expect(() => vector.reset({ seed: [1, bad] })).toThrow(/environment 1 must be a whole/);
+  expect(vector.state()).toEqual(state);
 });
 
 test('without copy, the same values come in the same arrays', () => {

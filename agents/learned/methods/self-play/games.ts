@@ -1,4 +1,4 @@
-import { type TwoPlayerEnv, twoPlayerEnv } from '../../../../envs/two-player.js';
+import { Engine } from '../../../../envs/engine.js';
 import type { Board, Move } from '../../../../src/game/board.js';
 import type { Ruleset } from '../../../../src/game/rules.js';
 import type { Random } from '../../../../src/support/random.js';
@@ -28,21 +28,17 @@ export interface Games {
 /** Games that go on from `boards`, or else `count` new ones. */
 export function startGames(stage: Stage, rules: Ruleset, random: Random, from: number | readonly Board[]): Games {
   const draw = () => trainingBoard(stage, rules, random);
-  const begin = (env: TwoPlayerEnv, board: Board) => env.reset({ options: { board } });
-  const envs = (typeof from === 'number' ? Array.from({ length: from }, draw) : from).map((board) => {
-    const env = twoPlayerEnv({ family: stage, rules, illegal: 'throw' });
-    begin(env, board);
-    return env;
-  });
+  const starts = typeof from === 'number' ? Array.from({ length: from }, draw) : from;
+  const engines = starts.map((board) => new Engine(rules).start(board));
   return {
-    boards: () => envs.map((env) => env.state()),
+    boards: () => engines.map((engine) => engine.state()),
     play(moves) {
       let ended = 0;
-      for (const [i, env] of envs.entries()) {
-        env.step(moves[i]);
-        if (!env.last(false).terminated) continue;
+      for (const [i, engine] of engines.entries()) {
+        if (!engine.play(moves[i])) throw new Error('self-play chose an illegal move');
+        if (!engine.over) continue;
         ended++;
-        begin(env, draw());
+        engine.start(draw());
       }
       return ended;
     },

@@ -1,0 +1,136 @@
+// The one place where a game is played. Self-play uses it, so it may not import a solution, however indirectly.
+import { type Board, countMoves, type History, isLegal, isOver, type Move, moveOf } from '../src/game/board.js';
+import { describeFamily, type FiniteFamily, randomStart } from '../src/game/family.js';
+import { makeBoard, makeMove } from '../src/game/notation.js';
+import type { Ruleset } from '../src/game/rules.js';
+import { grouped, InputError } from '../src/support/errors.js';
+import type { Random } from '../src/support/random.js';
+
+/** An action number, `heap * 2^B + to`, or the move itself. Null is having no move, which is illegal. */
+export type Action = number | Move | null;
+
+/** Plays one game after another. Side 0 moves first. A move allocates nothing, so `board` changes in place. */
+export class Engine {
+  board: number[] = [];
+  /** The number of moves made, and the number that are legal on `board`. */
+  plies = 0;
+  moveCount = 0;
+  /** Whether the side to move has lost by an illegal or missing move. */
+  forfeited = false;
+  /** For each move, its heap and that heap's size before. */
+  private readonly log: number[] = [];
+
+  constructor(readonly rules: Ruleset) {}
+
+  start(board: Board): this {
+    this.moveCount = countMoves(board, this.rules);
+    this.board = board.slice();
+    this.plies = 0;
+    this.forfeited = false;
+    return this;
+  }
+
+  get mover(): number {
+    return this.plies & 1;
+  }
+
+  get over(): boolean {
+    return this.forfeited || this.moveCount === 0;
+  }
+
+  /** +1 for the winner and −1 for the loser; 0 until the game is over. */
+  reward(side: number): number {
+    if (!this.over) return 0;
+    return (side === this.mover) === (this.rules.misere && !this.forfeited) ? 1 : -1;
+  }
+
+  /** Makes `move`, which may be any value, and says whether it was legal. If it was not, the mover has lost. */
+  play(move: unknown): boolean {
+    if (isLegal(this.board, move, this.rules)) this.lower(move.heap, move.to);
+    else this.forfeited = true;
+    return !this.forfeited;
+  }
+
+  /** `play` for an environment's action. With `throw`, an illegal one throws and leaves the game as it was. */
+  act(action: Action, bits: number, illegal: 'lose' | 'throw'): void {
+    if (typeof action === 'number' && action >>> 0 === action && action >>> bits < this.board.length) {
+      const heap = action >>> bits;
+      const to = action - (heap << bits);
+      if (this.rules.allows(this.board[heap], to)) {
+        this.lower(heap, to);
+        return;
+      }
+    }
+    // A forgotten argument, index or await is a fault in the caller's code, and must not pass for a lost game.
+    const given = action instanceof Promise ? 'a promise' : Symbol.iterator in Object(action) ? 'a list' : null;
+    if (typeof action !== 'number' && (typeof action !== 'object' || given)) {
+      throw new InputError(
+        `an action is a number or {heap, to}, not ${typeof action === 'object' ? given : typeof action}`,
+      );
+    }
+    const move = typeof action === 'number' ? moveOf(action, bits) : action;
+    if (illegal === 'throw' && !isLegal(this.board, move, this.rules)) {
+      const named = typeof action === 'number' ? `${action} (${makeMove(move)})` : makeMove(move);
+      throw new InputError(`action ${named} is illegal on ${makeBoard(this.board)}`);
+    }
+    this.play(move);
+  }
+
+  /** Makes a move that is known to be legal. */
+  lower(heap: number, to: number): void {
+    const from = this.board[heap];
+    this.moveCount += this.rules.count(to) - this.rules.count(from);
+    this.board[heap] = to;
+    this.log[2 * this.plies] = heap;
+    this.log[2 * this.plies++ + 1] = from;
+  }
+
+  /** The heap that move number `ply` lowered. */
+  heapOf(ply: number): number {
+    return this.log[2 * ply];
+  }
+
+  /** The board before move number `ply`, given the board after it. */
+  before(ply: number, after: Board): Board {
+    return after.with(this.log[2 * ply], this.log[2 * ply + 1]);
+  }
+
+  /** A copy of the board. */
+  state(): Board {
+    if (this.board.length === 0) throw new Error('call reset before using the environment');
+    return this.board.slice();
+  }
+
+  history(): History {
+    const boards = [this.state()];
+    for (let ply = this.plies - 1; ply >= 0; ply--) boards.push(this.before(ply, boards[boards.length - 1]));
+    return boards.reverse();
+  }
+}
+
+/** Starts are drawn this many times. After that, each listed board is tried in turn. */
+export const DRAWS = 1000;
+
+/** The start to try after `attempt` others would not do; undefined when none is left. */
+export function nextStart(family: FiniteFamily, attempt: number, random: Random): Board | undefined {
+  if (attempt >= DRAWS) return family.kind === 'list' ? family.boards[attempt - DRAWS] : undefined;
+  if (family.kind === 'list') return randomStart(family, random);
+  // The same board as `randomStart` draws, several times faster: a power of two needs no rejection and no division.
+  const board = new Array<number>(family.heaps);
+  for (let heap = 0; heap < family.heaps; heap++) board[heap] = (random.next() * (1 << family.bits)) | 0;
+  return board;
+}
+
+export function noStart(family: FiniteFamily, lacks: string): InputError {
+  const tried = family.kind === 'list' ? '' : ` in ${grouped(DRAWS)} draws`;
+  return new InputError(`no game from ${describeFamily(family)} ${lacks}${tried}`);
+}
+
+/** A uniform start among those that have a move. */
+export function unfinishedStart(family: FiniteFamily, rules: Ruleset, random: Random): Board {
+  for (let attempt = 0; ; attempt++) {
+    const board = nextStart(family, attempt, random);
+    if (!board) throw noStart(family, `had a move under ${rules.name}`);
+    if (!isOver(board, rules)) return board;
+  }
+}
