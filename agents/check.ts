@@ -1,27 +1,31 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Agent, type FrameAgent, hasMemory, type MemoryAgent } from '../src/agent/agent.js';
 import { decide, decideAll, framesOf } from '../src/agent/decide.js';
-import { familyFor } from '../src/agent/fit.js';
+import { familyFor, inGame } from '../src/agent/fit.js';
 import { asMove } from '../src/agent/guard.js';
 import { isUnchanged, plainCopy } from '../src/agent/memory-key.js';
 import { directOf } from '../src/agent/recheck.js';
-import { applyMove, type Board, type History, isEmpty, isLegal } from '../src/game/board.js';
+import { applyMove, type Board, type History, isLegal, isOver } from '../src/game/board.js';
 import { randomBoard, randomMove } from '../src/game/draw.js';
 import { describeFamily, type Family, type FamilySpec, randomStart } from '../src/game/family.js';
 import { makeGame, makeMove } from '../src/game/notation.js';
-import { checkInteger, checkOptions, grouped, quote, show } from '../src/support/errors.js';
+import type { Ruleset, RulesSpec } from '../src/game/rules.js';
+import { type RulesSetting, rulesSetting } from '../src/mastery/result.js';
+import { checkInteger, checkOptions, grouped, InputError, quote, show } from '../src/support/errors.js';
 import { type Random, randomStream, type Seed } from '../src/support/random.js';
 
 export interface CheckAgentOptions {
   /** Default: 4 heaps of 3 bits, or the nearest that the agent reads. */
   readonly family?: FamilySpec;
+  /** The game that the histories are from. Default: the agent's own, or else NIM. */
+  readonly rules?: RulesSpec;
   /** Histories to ask about. Default 500. */
   readonly samples?: number;
   readonly seed?: Seed;
 }
 
 /** The checks that an agent passed. They rest on a sample, so they prove nothing. */
-export interface AgentReport {
+export interface AgentReport extends RulesSetting {
   readonly agent: string;
   readonly family: string;
   readonly histories: number;
@@ -34,12 +38,12 @@ const MAX_CELLS = 20_000_000;
 
 /** Asks `agent` about random histories, and rejects with an error that names the first breach of its contract. */
 export async function checkAgent(given: Agent, options: CheckAgentOptions = {}): Promise<AgentReport> {
-  checkOptions('checkAgent', options, { family: 1, samples: 1, seed: 1 });
-  const agent = directOf(given);
+  checkOptions('checkAgent', options, { family: 1, rules: 1, samples: 1, seed: 1 });
+  const { agent, rules } = inGame(directOf(given), options.rules);
   const heaps = agent.heaps ?? Math.min(4, agent.maxHeaps ?? 4);
   const family = familyFor(agent, options.family ?? { heaps, bits: Math.min(3, agent.bits ?? 3) });
   const random = randomStream(options.seed ?? 0, 'check-agent');
-  const histories = drawHistories(family, checkInteger('samples', options.samples ?? 500, 1, 1_000_000), random);
+  const histories = drawHistories(family, rules, checkInteger('samples', options.samples ?? 500, 1, 1_000_000), random);
   const checks: AgentReport['checks'][number][] = [];
   const passed = (check: string, outcome: string) => checks.push({ check, outcome });
 
@@ -52,7 +56,7 @@ export async function checkAgent(given: Agent, options: CheckAgentOptions = {}):
   let legal = 0;
   for (const history of histories) {
     const reply = await askOnce(agent, history);
-    if (isLegal(history[history.length - 1], reply)) legal++;
+    if (isLegal(history[history.length - 1], reply, rules)) legal++;
     answers.push(makeMove(reply));
   }
   passed('replies', `well formed; ${grouped(legal)} of ${grouped(histories.length)} are legal moves`);
@@ -70,7 +74,13 @@ export async function checkAgent(given: Agent, options: CheckAgentOptions = {}):
     // This comes last: a program may well exit on a history that is longer than it asked for.
     if (agent.frames !== null) passed('frames', await checkFrames(agent, histories, answers));
   }
-  return { agent: agent.name, family: describeFamily(family), histories: histories.length, checks };
+  return {
+    agent: agent.name,
+    family: describeFamily(family),
+    ...rulesSetting(given, rules, family.bits),
+    histories: histories.length,
+    checks,
+  };
 }
 
 function fault(agent: Agent, what: string, history: History, cure: string): Error {
@@ -78,20 +88,23 @@ function fault(agent: Agent, what: string, history: History, cure: string): Erro
 }
 
 /** Every stage of some random games, in the order of play, so that state kept between calls is first in step. */
-function drawHistories(family: Family, samples: number, random: Random): History[] {
+function drawHistories(family: Family, rules: Ruleset, samples: number, random: Random): History[] {
   const histories: History[] = [];
   for (let cells = 0; histories.length < samples && cells < MAX_CELLS; ) {
     let board =
       family.kind === 'any' ? randomBoard(1 + random.below(12), family.bits, random) : randomStart(family, random);
     const game: Board[] = [];
-    while (!isEmpty(board) && game.length < MAX_BOARDS && histories.length < samples) {
+    // A start with no move costs its share too, so that a family of them ends the loop.
+    if (isOver(board, rules)) cells += board.length + 16;
+    while (!isOver(board, rules) && game.length < MAX_BOARDS && histories.length < samples) {
       game.push(board);
       histories.push(game.slice());
       cells += game.length * board.length;
-      board = applyMove(board, randomMove(board, random) ?? { heap: 0, to: 0 });
+      board = applyMove(board, randomMove(board, random, rules) ?? { heap: 0, to: 0 });
     }
   }
-  return histories;
+  if (histories.length > 0) return histories;
+  throw new InputError(`rules ${quote(rules.name)} leave no move on the boards drawn from ${describeFamily(family)}`);
 }
 
 async function askOnce(agent: Agent, history: History) {

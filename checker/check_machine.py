@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Usage: check_machine.py MACHINE.json
 
-Checks that a nimgym machine makes a winning move on every winning NIM board, of any number of heaps.
+Checks that a nimgym machine makes a winning move on every winning board of its game, of any number of heaps.
 Exit status: 0 proved, 1 refuted, 2 bad file, 3 undecided (possible only if the machine carries state).
 """
 import json
+import re
 import sys
 from collections import deque
+from functools import lru_cache
 
 NO_BID = -2**53  # Below every score.
 
@@ -14,8 +16,10 @@ NO_BID = -2**53  # Below every score.
 def load(path):
     with open(path, encoding="utf-8-sig") as file:
         m = json.load(file)
-    if (m["format"], m["version"]) != ("nimgym-machine", 1):
-        raise ValueError("not a nimgym-machine file of version 1")
+    if m["format"] != "nimgym-machine" or m["version"] not in (1, 2):
+        raise ValueError("not a nimgym-machine file of version 1 or 2")
+    if m["version"] == 1 and m.setdefault("rules", "nim") != "nim":
+        raise ValueError("a machine that states rules must have version 2")
     if not 1 <= m["bits"] <= 16:
         raise ValueError("bits is not from 1 to 16")
     n, rows = len(m["step"]), 1 << m["bits"]
@@ -35,7 +39,45 @@ def load(path):
     ]:
         if not fits(m[key], shape, allowed):
             raise ValueError(f"{key} has the wrong shape, or an entry out of range")
+    m["game"] = game_of(m["rules"], rows)
     return m, range(rows)
+
+
+def game_of(rules, rows):
+    """Three functions of a board's summary, which starts at (0, 0): the summary with one more heap, whether the mover
+    has a winning move, and the sizes to which a heap of that board can be lowered to win."""
+    if rules == "misere":  # The XOR of the heaps, and 0 with no stone, 1 with heaps of one, 2 or 3 with one or more larger.
+        def add(summary, row):
+            xor, kind = summary
+            return xor ^ row, max(kind, row) if row < 2 else 2 if kind < 2 else 3
+
+        def winning(summary, row):
+            xor, kind = summary
+            size = xor ^ row ^ (kind < 2 or (kind == 2 and row > 1))  # Beside heaps of one, leave an odd number of them.
+            return [size] if size < row else []
+
+        return add, lambda summary: summary[1] > 0 and summary[0] != (summary[1] == 1), winning
+
+    if rules == "nim":
+        return (lambda summary, row: (summary[0] ^ row, 0), lambda summary: summary[0] != 0,
+                lambda summary, row: [summary[0] ^ row] if summary[0] ^ row < row else [])
+
+    if type(rules) is dict:
+        masks = [int(mask, 16) for mask in rules["masks"]]
+        if len(masks) < rows or any(mask < 0 or mask >> size for size, mask in enumerate(masks)):
+            raise ValueError("rules.masks must hold one number for each size, of smaller sizes")
+        moves = [[to for to in range(size) if masks[size] >> to & 1] for size in range(rows)]
+    elif type(rules) is str and re.fullmatch(r"subtract:[1-9]\d*(-\d+)?(,[1-9]\d*(-\d+)?)*", rules):
+        spans = [[int(end) for end in span.split("-")] for span in rules[len("subtract:"):].split(",")]
+        amounts = [n for n in range(rows) if any(span[0] <= n <= span[-1] for span in spans)]
+        moves = [[size - n for n in amounts if n <= size] for size in range(rows)]
+    else:
+        raise ValueError("rules is not nim, misere, subtract:1,3,4 or a table")
+    grundy = []  # Each size's value is the least that none of its moves leads to.
+    for sizes in moves:
+        grundy.append(min(set(range(len(sizes) + 1)) - {grundy[to] for to in sizes}))
+    return (lambda summary, row: (summary[0] ^ grundy[row], 0), lambda summary: summary[0] != 0,
+            lru_cache(None)(lambda summary, row: [to for to in moves[row] if grundy[to] == summary[0] ^ grundy[row]]))
 
 
 def reach(start, advance, rows):
@@ -53,36 +95,39 @@ def reach(start, advance, rows):
 
 def check(m, rows):
     step, latch, stream, to, score, carry = (m[key] for key in ("step", "latch", "stream", "to", "score", "carry"))
+    add, can_win, winning = m["game"]
     origins = [m["start"]]  # The states that a decision can start from. The list grows as they are found.
     for origin in origins:
-        scans = reach((origin, 0), lambda node, row: (step[node[0]][row], node[1] ^ row), rows)
-        for latched, total in dict.fromkeys((latch[state], xor) for (state, xor), _ in scans):
-            # Take the boards of nim-sum `total` whose scan ends in `latched`. Their replay stays among these states.
+        scans = reach((origin, (0, 0)), lambda node, row: (step[node[0]][row], add(node[1], row)), rows)
+        for latched, total in dict.fromkeys((latch[state], summary) for (state, summary), _ in scans):
+            # Take the boards of summary `total` whose scan ends in `latched`. Their replay stays among these states.
             states = {latched} | {state for state, _ in reach(latched, lambda s, row: stream[s][row], rows)}
             bids = [(stream[s][row], row) for s in states for row in rows]
-            needed = [(s, row) for s, row in bids if (row ^ total) < row]
-            wrong = max((score[s][row] for s, row in bids if (row ^ total) >= row and to[s][row] >= 0), default=NO_BID)
-            safe = all(to[s][row] == (row ^ total) and score[s][row] > wrong for s, row in needed)
+            needed = [(s, row) for s, row in bids if winning(total, row)]
+            wrong = max((score[s][row] for s, row in bids if not winning(total, row) and to[s][row] >= 0), default=NO_BID)
+            safe = all(to[s][row] in winning(total, row) and score[s][row] > wrong for s, row in needed)
             if safe and all(carry[s] in origins for s in states):
-                continue  # Every heap that can win bids the winning move, above every other bid.
+                continue  # Every heap that can win bids a winning move, above every other bid.
 
             def advance(node, row):  # The scan and the replay side by side, with the first best bid so far.
-                scanned, xor, s, best, right = node
+                scanned, summary, s, best, right = node
                 s = stream[s][row]
                 if to[s][row] >= 0 and score[s][row] > best:
-                    best, right = score[s][row], to[s][row] == (row ^ total) and (row ^ total) < row
-                return step[scanned][row], xor ^ row, s, best, right
+                    best, right = score[s][row], to[s][row] in winning(total, row)
+                return step[scanned][row], add(summary, row), s, best, right
 
-            for (scanned, xor, s, _, right), board in reach((origin, 0, latched, NO_BID, False), advance, rows):
-                if (latch[scanned], xor) != (latched, total):
+            for (scanned, summary, s, _, right), board in reach((origin, (0, 0), latched, NO_BID, False), advance, rows):
+                if (latch[scanned], summary) != (latched, total):
                     continue
-                if total != 0 and not right:
+                if can_win(total) and not right:
                     if origin == m["start"]:
                         return 1, f"refuted: no winning move on the starting board {list(board)}"
                     return 3, f"undecided: no winning move on {list(board)} if a game can carry state {origin} there"
                 if carry[s] not in origins:
                     origins.append(carry[s])
-    return 0, f"proved: a winning move on every winning board of {m['bits']}-bit heaps, for any number of heaps"
+    name = m["rules"] if type(m["rules"]) is str else json.dumps(m["rules"].get("name"))
+    game = "" if m["rules"] == "nim" else f", under the rules {name}"
+    return 0, f"proved: a winning move on every winning board of {m['bits']}-bit heaps, for any number of heaps{game}"
 
 
 if __name__ == "__main__":

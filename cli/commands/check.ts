@@ -1,5 +1,16 @@
+import { loadRules } from '../../src/io/rules.js';
+import { rulesText } from '../../src/mastery/text.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, integerFlag, jsonFlag, loadOptions, seedFlag } from '../flags.js';
+import {
+  agentFlags,
+  agentPositional,
+  defineCommand,
+  integerFlag,
+  jsonFlag,
+  loadOptions,
+  rulesFlag,
+  seedFlag,
+} from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
 export const command = defineCommand({
@@ -8,6 +19,7 @@ export const command = defineCommand({
   builder: (cli) =>
     cli.positional('agent', agentPositional).options({
       ...familyFlags,
+      ...rulesFlag,
       samples: integerFlag('samples', 'Histories to ask about (default 500)', 1, 1_000_000),
       ...seedFlag,
       ...agentFlags,
@@ -18,12 +30,14 @@ export const command = defineCommand({
     const { checkAgent } = await import('../../agents/check.js');
     const { bits, samples, seed } = flags;
     const named = await optionalFamily(flags);
-    const report = await withAgent(flags.agent, loadOptions(flags), (agent) => {
+    const rules = await loadRules(flags.rules);
+    const report = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) => {
       const family = named ?? (bits === undefined ? undefined : { heaps: agent.heaps ?? 4, bits });
-      return checkAgent(agent, { family, samples, seed });
+      return checkAgent(agent, { family, rules, samples, seed });
     });
     if (flags.json) return printJson(report);
-    console.log(plainText(`${report.agent}: no fault in ${report.histories} histories from ${report.family}`));
+    const game = rulesText(report);
+    console.log(plainText(`${report.agent}: no fault in ${report.histories} histories from ${report.family}${game}`));
     printTable(
       ['check', 'outcome'],
       report.checks.map(({ check, outcome }) => [check, outcome]),

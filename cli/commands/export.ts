@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
+import { rulesName } from '../../src/game/rules.js';
 import { checkWritable, readText, writeStored } from '../../src/io/files.js';
+import { loadRules } from '../../src/io/rules.js';
 import { grouped, InputError } from '../../src/support/errors.js';
 import { bitsFlag } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, loadOptions, textFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, loadOptions, rulesFlag, textFlag } from '../flags.js';
 import { plainText } from '../print.js';
 
 export const command = defineCommand({
@@ -11,6 +13,7 @@ export const command = defineCommand({
   builder: (cli) =>
     cli.positional('agent', agentPositional).options({
       ...bitsFlag,
+      ...rulesFlag,
       out: textFlag('out', 'The file to write (default: standard output)'),
       force: { type: 'boolean', describe: 'Replace a different file' },
       ...agentFlags,
@@ -20,15 +23,21 @@ export const command = defineCommand({
     const { withAgent } = await import('../../agents/load.js');
     const { exportMachine } = await import('../../src/tokens/tabulate.js');
     const { makeMachine } = await import('../../src/tokens/machine.js');
-    const machine = await withAgent(flags.agent, loadOptions(flags), (agent) => exportMachine(agent, flags.bits));
+    const rules = await loadRules(flags.rules);
+    const machine = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) =>
+      exportMachine(agent, flags.bits, rules),
+    );
     const text = makeMachine(machine);
     if (flags.out === undefined) return void process.stdout.write(text);
     if (!flags.force && statSync(flags.out, { throwIfNoEntry: false })?.isFile() && readText(flags.out) !== text) {
       throw new InputError(`${flags.out} holds something else; add --force to replace it`);
     }
     writeStored(flags.out, text);
+    const game = machine.rules ? `, rules ${rulesName(machine.rules)}` : '';
     console.log(
-      plainText(`${flags.out}: a machine of ${grouped(machine.step.length)} states on ${machine.bits}-bit heaps`),
+      plainText(
+        `${flags.out}: a machine of ${grouped(machine.step.length)} states on ${machine.bits}-bit heaps${game}`,
+      ),
     );
   },
 });

@@ -1,11 +1,11 @@
 import { Console } from 'node:console';
-import { agentFlags, agentPositional, defineCommand, loadOptions, seedFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, loadOptions, rulesFlag, seedFlag } from '../flags.js';
 import { exitWithOutput } from '../print.js';
 
 export const command = defineCommand({
   command: 'serve <agent>',
   describe: 'Offer an agent over the line protocol, on standard input and output',
-  builder: (cli) => cli.positional('agent', agentPositional).options({ ...agentFlags, ...seedFlag }),
+  builder: (cli) => cli.positional('agent', agentPositional).options({ ...rulesFlag, ...agentFlags, ...seedFlag }),
   async handler(flags) {
     exitWithOutput();
     // Standard output is the protocol's alone, whatever a module logs.

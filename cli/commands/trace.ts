@@ -1,10 +1,14 @@
-import { parseGame } from '../../src/game/notation.js';
+import { checkMoves, parseGame } from '../../src/game/notation.js';
+import { checkRules } from '../../src/game/rules.js';
+import { loadRules } from '../../src/io/rules.js';
+import { rulesSetting } from '../../src/mastery/result.js';
+import { rulesText } from '../../src/mastery/text.js';
 import { InputError, quote } from '../../src/support/errors.js';
 import { gameTokens, parseTokens } from '../../src/tokens/protocol.js';
 import { shapeOfTokens, trace } from '../../src/tokens/trace.js';
 import { traceTable } from '../../src/tokens/trace-table.js';
 import { bitsFlag } from '../family-flags.js';
-import { agentFlags, agentPositional, defineCommand, jsonFlag, loadOptions, textFlag } from '../flags.js';
+import { agentFlags, agentPositional, defineCommand, jsonFlag, loadOptions, rulesFlag, textFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
 export const command = defineCommand({
@@ -17,6 +21,7 @@ export const command = defineCommand({
         tokens: textFlag('tokens', 'Tokens, such as "RESET 3 4 6 SEP"'),
         game: textFlag('game', 'Boards, such as "3,4,6 2,4,6 2,4,1"; the controller is to move on the last'),
         ...bitsFlag,
+        ...rulesFlag,
         ...agentFlags,
         ...jsonFlag,
       })
@@ -25,8 +30,10 @@ export const command = defineCommand({
     const { resolveAgent } = await import('../../agents/load.js');
     const history = flags.game === undefined ? undefined : parseGame(flags.game);
     if (!history && flags.tokens === undefined) throw new InputError('give --tokens or --game');
+    const rules = await loadRules(flags.rules);
+    if (history && rules) checkMoves(history, rules);
     const given = history ? gameTokens(history, 'single', 'post-move') : parseTokens(flags.tokens as string);
-    const source = await resolveAgent(flags.agent, loadOptions(flags));
+    const source = await resolveAgent(flags.agent, loadOptions({ ...flags, rules }));
     if (!source.controller) throw new InputError(`agent ${quote(flags.agent)} reads no tokens, so it has no trace`);
     const controller = source.controller(shapeOfTokens(given, { name: flags.agent }, flags.bits));
     const agent = await source.agent();
@@ -35,7 +42,8 @@ export const command = defineCommand({
     const result = trace(controller, history ? gameTokens(history, controller.protocol, feed) : given, flags.bits);
     if (flags.json) return printJson(result.entries);
     const size = result.stateBits === null ? '' : `; state size ${result.stateBits} bits`;
-    const setting = `protocol ${controller.protocol}${history ? `, feed ${feed}` : ''}`;
+    const game = rulesText(rulesSetting(agent, rules ?? checkRules(agent.rules), result.bits));
+    const setting = `protocol ${controller.protocol}${game}${history ? `, feed ${feed}` : ''}`;
     console.log(plainText(`${controller.name}: ${setting}, N = ${result.heaps}, B = ${result.bits}${size}`));
     const { head, rows } = traceTable(result.entries);
     printTable(head, rows);

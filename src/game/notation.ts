@@ -1,5 +1,6 @@
 import { grouped, InputError, quote } from '../support/errors.js';
-import { type Board, type History, MAX_BITS, MAX_HEAPS, type Move, moveBetween } from './board.js';
+import { type Board, type History, isLegal, MAX_BITS, MAX_HEAPS, type Move, moveBetween } from './board.js';
+import type { Ruleset } from './rules.js';
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
@@ -97,15 +98,54 @@ function splitGame(text: string): string[] {
   return legal[0] ?? readings[0];
 }
 
-/** `(3,4,6)`. A board of more than `limit` heaps is cut in the middle. */
-export function makeBoard(board: Board, limit = 40): string {
-  if (board.length <= limit) return `(${board.join(',')})`;
-  const half = Math.floor(limit / 2);
-  return `(${board.slice(0, half).join(',')},… ${grouped(board.length - 2 * half)} more …,${board.slice(-half).join(',')})`;
+/** Refuses a history with a move that these rules do not allow. */
+export function checkMoves(history: History, rules: Ruleset): void {
+  const at = history.findIndex(
+    (board, i) => i > 0 && !isLegal(history[i - 1], moveBetween(history[i - 1], board), rules),
+  );
+  if (at < 0) return;
+  const step = makeGame(history.slice(at - 1, at + 1));
+  throw new InputError(`move ${at} of the game, ${step}, is not legal under the rules ${quote(rules.name)}`);
 }
 
-export function makeGame(history: History, limit?: number): string {
-  return history.map((board) => makeBoard(board, limit)).join(' → ');
+/**
+ * `(3,4,6)`. On a board of more than `limit` heaps, a run of equal heaps reads `0×999`. If more than `limit` entries
+ * with stones remain, only the first and last few are shown, and the heaps whose places are in `focus`.
+ */
+export function makeBoard(board: Board, limit = 40, focus: readonly number[] = []): string {
+  if (board.length <= limit) return `(${board.join(',')})`;
+  const kept = new Set(focus);
+  const entries: { heap: number; length: number }[] = [];
+  for (let heap = 0, length = 1; heap < board.length; heap += length) {
+    length = 1;
+    while (board[heap + length] === board[heap] && !kept.has(heap) && !kept.has(heap + length)) length++;
+    if (length < SHORTEST_RUN) length = 1;
+    entries.push({ heap, length });
+  }
+  const ends = entries.filter(({ heap }) => board[heap] > 0).length <= limit ? entries.length : Math.floor(limit / 2);
+  const parts: string[] = [];
+  let hidden = 0;
+  for (const [i, { heap, length }] of entries.entries()) {
+    if (i >= ends && i < entries.length - ends && !kept.has(heap)) hidden += length;
+    else {
+      if (hidden > 0) parts.push(`… ${grouped(hidden)} more …`);
+      parts.push(length > 1 ? `${board[heap]}×${length}` : `${board[heap]}`);
+      hidden = 0;
+    }
+  }
+  return `(${[...parts, ...(hidden > 0 ? [`… ${grouped(hidden)} more …`] : [])].join(',')})`;
+}
+
+const SHORTEST_RUN = 4;
+
+/** The heaps that change between these boards. */
+const movedHeaps = (history: History): number[] =>
+  history.flatMap((board, i) => (i > 0 ? (moveBetween(history[i - 1], board)?.heap ?? []) : []));
+
+/** The boards, of which none hides a heap that changes or is in `focus`. */
+export function makeGame(history: History, limit?: number, focus: readonly number[] = []): string {
+  const shown = [...focus, ...movedHeaps(history)];
+  return history.map((board) => makeBoard(board, limit, shown)).join(' → ');
 }
 
 /** `heap 0 to 2`, or `heap 0 from 3 to 2` given the board. Heaps are counted from 0. */

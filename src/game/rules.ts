@@ -39,6 +39,23 @@ export interface Ruleset extends Rules {
   target(from: number, index: number): number;
 }
 
+/** Heap sizes in rising order, which may be too many to list. */
+export interface Sizes {
+  readonly count: number;
+  at(index: number): number;
+}
+
+/** How many entries of a rising list are at most `bound`. */
+export function countUpTo(list: ArrayLike<number>, bound: number): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (list[middle] > bound) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 const checked = new WeakSet<object>();
 
 function sealed(rules: Ruleset): Ruleset {
@@ -57,6 +74,9 @@ export const nim: Ruleset = sealed({
 });
 
 export const misere: Ruleset = sealed({ ...nim, name: 'misere', text: 'misere', misere: true });
+
+/** Whether the moves are those of NIM. */
+export const takesAny = (rules: Ruleset): boolean => rules === nim || rules === misere;
 
 /** The games that `--rules` knows by name. Any `{name, allows}` may be listed. */
 const NAMED: readonly Rules[] = [nim, misere];
@@ -101,7 +121,7 @@ function subtraction(list: string, place: string): Ruleset {
   for (const [low, high] of ranges) for (let n = low; n <= high && set.size <= MAX_AMOUNTS; n++) set.add(n);
   if (set.size > MAX_AMOUNTS) throw new InputError(`${place} are over the limit of ${grouped(MAX_AMOUNTS)} amounts`);
   const amounts = [...set].sort((a, b) => a - b);
-  const count = (from: number) => amounts.findLastIndex((amount) => amount <= from) + 1;
+  const count = (from: number) => countUpTo(amounts, from);
   const text = `subtract:${amounts}`;
   return sealed({
     ...nim,
@@ -156,7 +176,10 @@ function tabulated(rules: Rules, bits: number): Ruleset {
     text: null,
     misere: false,
     bits,
-    allows: (from, to) => (from < 2 ** MAX_TABLE_BITS ? targets(from).includes(to) : to < from && ask(rules, from, to)),
+    allows(from, to) {
+      if (from >= 2 ** MAX_TABLE_BITS && bits > MAX_TABLE_BITS) return to < from && ask(rules, from, to);
+      return targets(from)[countUpTo(targets(from), to) - 1] === to;
+    },
     count: (from) => targets(from).length,
     target: (from, index) => targets(from)[index],
   });

@@ -1,7 +1,8 @@
 // How each game is won. Trainers that play themselves may not import this file, however indirectly.
-import { grouped, InputError, quote } from '../support/errors.js';
-import { type Board, bitLength, isLegal, type Move } from './board.js';
-import { checkRules, checkTabular, MAX_BITS, nim, type Ruleset, type RulesSpec, targetsOf } from './rules.js';
+
+import { type Board, isLegal, type Move } from './board.js';
+import { grundyOf } from './grundy.js';
+import { checkRules, checkTabular, nim, type Ruleset, type RulesSpec, type Sizes } from './rules.js';
 
 /** Folds heaps into a summary, a whole number that is 0 for no heaps, and reads the game off that summary. */
 export interface Fold {
@@ -10,8 +11,10 @@ export interface Fold {
   isLost(summary: number): boolean;
   /** Whether lowering one heap of a board with this summary leaves a lost board. It does not ask if that is legal. */
   wins(summary: number, from: number, to: number): boolean;
-  /** The least size to which a heap of that board can be lowered to leave it lost; -1 if there is none. */
-  winningSize(summary: number, from: number): number;
+  /** The least size, from `least` up, to which a move can lower that heap and leave a lost board; -1 if there is none. */
+  winningSize(summary: number, from: number, least?: number): number;
+  /** The sizes up to `top` that would make the board lost in place of that heap, be they smaller or not. */
+  lostSizes(summary: number, from: number, top: number): Sizes;
 }
 
 export interface Solution extends Fold {
@@ -27,104 +30,63 @@ export interface Solution extends Fold {
   optimalMove(board: Board): Move | null;
 }
 
-/** Bouton's theorem. The summary is the nim-sum. */
-const NIM: Fold = {
-  add: (sum, size) => sum ^ size,
-  isLost: (sum) => sum === 0,
-  wins: (sum, from, to) => (from ^ to) === sum,
-  winningSize: (sum, from) => ((from ^ sum) < from ? from ^ sum : -1),
-};
-
-/** The nim-sum of a misère summary. Its low two bits count the heaps above 1, stopping at 2. */
-const sumOf = (summary: number): number => summary >>> 2;
-
-/** The one size of this heap that would make the board lost, be it smaller or not. */
-function misereSize(summary: number, from: number): number {
-  const othersAreSmall = (summary & 3) === (from > 1 ? 1 : 0);
-  return sumOf(summary) ^ from ^ (othersAreSmall ? 1 : 0);
+/** A game in which just one size of a heap, `lostSize`, makes the board lost, and a move may take any amount. */
+function oneSizeFold(fold: Pick<Fold, 'add' | 'isLost'>, lostSize: (summary: number, from: number) => number): Fold {
+  return {
+    ...fold,
+    wins: (summary, from, to) => to === lostSize(summary, from),
+    winningSize(summary, from, least = 0) {
+      const to = lostSize(summary, from);
+      return to >= least && to < from ? to : -1;
+    },
+    lostSizes: (summary, from, top) => ({
+      count: lostSize(summary, from) <= top ? 1 : 0,
+      at: () => lostSize(summary, from),
+    }),
+  };
 }
 
-const MISERE: Fold = {
-  add: (summary, size) => (sumOf(summary) ^ size) * 4 + Math.min((summary & 3) + (size > 1 ? 1 : 0), 2),
-  isLost: (summary) => sumOf(summary) === ((summary & 3) === 0 ? 1 : 0),
-  wins: (summary, from, to) => to === misereSize(summary, from),
-  winningSize: (summary, from) => (misereSize(summary, from) < from ? misereSize(summary, from) : -1),
-};
+/** Bouton's theorem. The summary is the nim-sum. */
+const NIM = oneSizeFold({ add: (sum, size) => sum ^ size, isLost: (sum) => sum === 0 }, (sum, from) => sum ^ from);
+
+/** The summary is 4 times the nim-sum, plus the number of heaps above 1, stopped at 2. */
+const MISERE = oneSizeFold(
+  {
+    add: (summary, size) => ((summary >>> 2) ^ size) * 4 + Math.min((summary & 3) + (size > 1 ? 1 : 0), 2),
+    isLost: (summary) => summary >>> 2 === ((summary & 3) === 0 ? 1 : 0),
+  },
+  // Beside heaps of at most 1 it must leave nim-sum 1, and otherwise 0.
+  (summary, from) => (summary >>> 2) ^ from ^ ((summary & 3) === (from > 1 ? 1 : 0) ? 1 : 0),
+);
+
+/** A heap with more moves than this is searched by its Grundy value rather than move by move. */
+const FEW_MOVES = 32;
 
 /** The Sprague–Grundy theorem. The summary is the XOR of the heaps' Grundy values. */
 function grundyFold(rules: Ruleset): Fold {
-  const top = 2 ** MAX_BITS - 1;
-  const most = rules.text === null ? 0 : rules.count(top);
-  // Where a move takes any amount up to `most`, the values count up to `most` and start again.
-  const cycles = most > 0 && rules.target(top, 0) === top - most;
-  const value = cycles ? (size: number) => size % (most + 1) : grundyValues(rules);
-  function winningSize(sum: number, from: number): number {
-    const wanted = sum ^ value(from);
-    if (cycles) {
-      const to = from - value(from) + wanted - (wanted < value(from) ? 0 : most + 1);
-      return sum !== 0 && wanted <= most && to >= 0 ? to : -1;
-    }
-    for (let index = 0, count = rules.count(from); index < count; index++) {
-      if (value(rules.target(from, index)) === wanted) return rules.target(from, index);
-    }
-    return -1;
-  }
+  const { value, sizesWith } = grundyOf(rules);
   return {
     add: (sum, size) => sum ^ value(size),
     isLost: NIM.isLost,
     wins: (sum, from, to) => (value(from) ^ value(to)) === sum,
-    winningSize,
+    winningSize(sum, from, least = 0) {
+      const [wanted, count] = [sum ^ value(from), rules.count(from)];
+      if (count > FEW_MOVES) {
+        const sizes = sizesWith(wanted, from - 1);
+        const first = sizesWith(wanted, Math.max(least, rules.target(from, 0)) - 1).count;
+        if (sizes.count - first < count) {
+          for (let i = first; i < sizes.count; i++) if (rules.allows(from, sizes.at(i))) return sizes.at(i);
+          return -1;
+        }
+      }
+      for (let index = 0; index < count; index++) {
+        const to = rules.target(from, index);
+        if (to >= least && value(to) === wanted) return to;
+      }
+      return -1;
+    },
+    lostSizes: (sum, from, top) => sizesWith(sum ^ value(from), top),
   };
-}
-
-/** The most Grundy values of a subtraction game that are computed, and the most moves looked at in doing so. */
-const [MAX_VALUES, MAX_LOOKS] = [2 ** 21, 2 ** 26];
-
-/** The Grundy value of a size: the least that none of its moves leads to. Values are computed as far as is asked. */
-function grundyValues(rules: Ruleset): (size: number) => number {
-  const top = 2 ** MAX_BITS - 1;
-  const amounts = rules.text === null ? null : targetsOf(rules, top).map((to) => top - to);
-  const limit = amounts ? Math.min(MAX_VALUES, 2 ** Math.floor(Math.log2(MAX_LOOKS / amounts.length))) : 0;
-  let [values, period] = [new Uint16Array(1), 0];
-  function double(): void {
-    const known = values.length;
-    if (!amounts) checkTabular(rules, bitLength(known));
-    else if (known >= limit) {
-      throw new InputError(
-        `rules ${quote(rules.name)} show no period within the limit of ${grouped(limit)} sizes, so their heaps may have at most ${Math.log2(limit)} bits`,
-      );
-    }
-    const more = new Uint16Array(2 * known);
-    more.set(values);
-    const seenAt = new Int32Array(2 ** 13);
-    for (let from = known; from < more.length; from++) {
-      if (!amounts) for (const to of targetsOf(rules, from)) seenAt[more[to]] = from;
-      else for (const amount of amounts) if (amount <= from) seenAt[more[from - amount]] = from;
-      while (seenAt[more[from]] === from) more[from]++;
-    }
-    values = more;
-    if (amounts) period = periodOf(values, amounts[0]);
-  }
-  return (size) => {
-    while (size >= values.length && period === 0) double();
-    return values[size < values.length ? size : values.length - period + ((size - values.length) % period)];
-  };
-}
-
-/**
- * The distance back to an earlier copy of the last `window` values, or 0. Each value is a function of the `window`
- * before it, so one such copy proves that period for ever. This is Knuth, Morris and Pratt's search, from the end.
- */
-function periodOf(values: Uint16Array, window: number): number {
-  const reversed = values.toReversed();
-  const border = new Int32Array(values.length);
-  for (let i = 1, matched = 0; i < values.length; i++) {
-    while (matched > 0 && reversed[i] !== reversed[matched]) matched = border[matched - 1];
-    if (reversed[i] === reversed[matched]) matched++;
-    if (matched === window) return i + 1 - window;
-    border[i] = matched;
-  }
-  return 0;
 }
 
 function solve(rules: Ruleset): Solution {
@@ -141,12 +103,9 @@ function solve(rules: Ruleset): Solution {
       const summary = summaryOf(board);
       const moves: Move[] = [];
       for (const [heap, from] of board.entries()) {
-        const least = fold.winningSize(summary, from);
-        if (least < 0) continue;
-        // Only among Grundy values can two sizes of one heap both win, and not where a move reaches each value once.
-        const isOnly = fold === NIM || fold === MISERE || (rules.text !== null && rules.count(from) > 2 ** 12);
-        const sizes = isOnly ? [least] : targetsOf(rules, from).filter((to) => fold.wins(summary, from, to));
-        for (const to of sizes) moves.push({ heap, to });
+        for (let to = fold.winningSize(summary, from); to >= 0; to = fold.winningSize(summary, from, to + 1)) {
+          moves.push({ heap, to });
+        }
       }
       return moves;
     },

@@ -1,4 +1,5 @@
 // A proof is held against all other evidence. A real witness against one is an error, never a verdict.
+
 import { type Agent, hasMemory } from '../agent/agent.js';
 import { DETERMINISTIC, isTrusted, PURE } from '../agent/guard.js';
 import type { Board } from '../game/board.js';
@@ -6,6 +7,7 @@ import type { Role } from '../game/family.js';
 import { makeGame } from '../game/notation.js';
 import { quote, show } from '../support/errors.js';
 import { MASTERIES, type Mastery, type Score, type Witness } from './result.js';
+import { sampled } from './sampled/sampled.js';
 import type { Findings, Task } from './task.js';
 
 /** The budget of the sample that tests a proof: this much for each item, up to a limit. */
@@ -22,7 +24,6 @@ export async function crossExamine(task: Task, findings: Findings): Promise<Find
   for (const name of findings.strong?.proved ? (['strong'] as const) : MASTERIES) {
     const finding = findings[name];
     if (!finding?.proved || (finding.method === 'exact' && !hasMemory(task.agent))) continue;
-    const { sampled } = await import('./sampled/sampled.js');
     const budget = Math.min(MOST_BUDGET, BUDGET_PER_ITEM * Number(finding.counts?.total ?? MOST_BUDGET));
     const { failure } = await sampled({ ...task, samples: name === 'weak' ? 20 : 500, budget, onProgress() {} }, name);
     if (failure) examined[name] = { ...finding, failure };

@@ -1,7 +1,9 @@
 import type { Agent } from '../agent/agent.js';
-import { familyFor } from '../agent/fit.js';
+import { familyFor, inGame } from '../agent/fit.js';
 import { guarded } from '../agent/guard.js';
 import { describeFamily, type FamilySpec, ROLES, type Role } from '../game/family.js';
+import type { RulesSpec } from '../game/rules.js';
+import { solutionOf } from '../game/solution.js';
 import { checkInteger, checkOptions, InputError, parseChoice } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import type { Seed } from '../support/random.js';
@@ -9,7 +11,15 @@ import { DEFAULT_BUDGET, MAX_BUDGET } from './budget.js';
 import { assumptionsOf, conflict, crossExamine } from './evidence.js';
 import { hasItems, wouldRefute } from './items.js';
 import { investigate, obstacleTo } from './methods.js';
-import { MASTERIES, type Mastery, type MasteryResult, METHODS, type MethodChoice, type Score } from './result.js';
+import {
+  MASTERIES,
+  type Mastery,
+  type MasteryResult,
+  METHODS,
+  type MethodChoice,
+  rulesSetting,
+  type Score,
+} from './result.js';
 import { DEFAULT_SAMPLES } from './sampled/cost.js';
 import type { Counts, Finding, Findings, Task } from './task.js';
 import { confirm } from './witness.js';
@@ -17,6 +27,8 @@ import { confirm } from './witness.js';
 export const MAX_SAMPLES = 100_000_000;
 
 export interface MasteryOptions<Asked extends Mastery = Mastery> {
+  /** The game. Default: the agent's own, or else NIM. */
+  readonly rules?: RulesSpec;
   /** Default `both`. */
   readonly role?: Role;
   /** Default `auto`: the strongest method that settles the question within the budget. */
@@ -39,7 +51,7 @@ export async function mastery<Asked extends Mastery = Mastery>(
 ): Promise<MasteryResult<Asked>> {
   const { task, method, asked } = readOptions(given, spec, options);
   const { agent, family, role, seed } = task;
-  const open = asked.filter((name) => hasItems(family, role, name));
+  const open = asked.filter((name) => hasItems(task, name));
 
   const findings = shareFailures(task, await crossExamine(task, await investigate(task, method, open)));
 
@@ -55,6 +67,7 @@ export async function mastery<Asked extends Mastery = Mastery>(
     agent: agent.name,
     feed: agent.feed ?? null,
     assumes,
+    ...rulesSetting(given, task.solution.rules, family.bits),
     family: { description: describeFamily(family), heaps, bits: family.bits },
     role,
     seed,
@@ -68,11 +81,22 @@ export function checkMastery(agent: Agent, spec: FamilySpec, options: MasteryOpt
 }
 
 function readOptions(given: Agent, spec: FamilySpec, options: MasteryOptions) {
-  checkOptions('mastery', options, { role: 1, method: 1, only: 1, samples: 1, seed: 1, budget: 1, onProgress: 1 });
-  const agent = guarded(given);
+  checkOptions('mastery', options, {
+    rules: 1,
+    role: 1,
+    method: 1,
+    only: 1,
+    samples: 1,
+    seed: 1,
+    budget: 1,
+    onProgress: 1,
+  });
+  const { agent, rules } = inGame(guarded(given), options.rules);
+  const family = familyFor(agent, spec);
   const task: Task = {
     agent,
-    family: familyFor(agent, spec),
+    solution: solutionOf(rules, family.bits),
+    family,
     role: parseChoice('role', options.role ?? 'both', ROLES),
     samples: checkInteger('samples', options.samples ?? DEFAULT_SAMPLES, 1, MAX_SAMPLES),
     seed: options.seed ?? 0,
@@ -82,19 +106,22 @@ function readOptions(given: Agent, spec: FamilySpec, options: MasteryOptions) {
   const method = parseChoice('method', options.method ?? 'auto', METHODS);
   const obstacle = obstacleTo(method, task);
   if (obstacle) throw new InputError(`method ${method} does not apply: ${obstacle}`);
+  if (options.only !== undefined && !Array.isArray(options.only)) {
+    throw new InputError(`only must list some of ${MASTERIES.join(', ')}`);
+  }
   const only = (options.only ?? MASTERIES).map((name) => parseChoice('mastery', name, MASTERIES));
   return { task, method, asked: MASTERIES.filter((name) => only.includes(name)) };
 }
 
 /** One game can refute several masteries, so a failure found for one is offered to the others, proved or not. */
-function shareFailures({ role }: Task, findings: Findings): Findings {
+function shareFailures(task: Task, findings: Findings): Findings {
   const shared = { ...findings };
   for (const name of MASTERIES) {
     const own = findings[name];
     if (!own || own.failure) continue;
     const lender = MASTERIES.find((other) => {
       const game = findings[other]?.failure;
-      return game && wouldRefute(game, role, name);
+      return game && wouldRefute(task, game, name);
     });
     if (lender) shared[name] = { ...own, failure: findings[lender]?.failure, foundBy: lender };
   }
@@ -105,7 +132,7 @@ async function scoreOf(task: Task, name: Mastery, finding: Finding): Promise<Sco
   const { method, counts, failure, proved, reasons = [] } = finding;
   const witness = failure ? await confirm(task, name, failure) : null;
   if (proved && witness) throw conflict(task.agent.name, name, witness);
-  const unsettled = method === 'sampled' ? 'unrefuted' : 'undecided';
+  const unsettled = method === 'sampled' && counts ? 'unrefuted' : 'undecided';
   return {
     verdict: counts?.total === 0n ? 'vacuous' : failure ? 'refuted' : proved ? 'proved' : unsettled,
     method,

@@ -1,8 +1,10 @@
 // Which method scores what.
+
 import { familySize } from '../game/family.js';
 import { automaton, automatonObstacle, isFiniteState } from './automaton/automaton.js';
 import { exact, exactObstacle } from './exact/exact.js';
 import type { Mastery, Method, MethodChoice } from './result.js';
+import { sampled } from './sampled/sampled.js';
 import type { Finding, Findings, Task } from './task.js';
 
 /** Why `method` plainly cannot apply, or null if it may. */
@@ -14,8 +16,6 @@ export function obstacleTo(method: MethodChoice, task: Task): string | null {
 async function run(method: Method, task: Task, open: readonly Mastery[], hasFallback: boolean): Promise<Findings> {
   if (method === 'exact') return exact(task, open, hasFallback);
   if (method === 'automaton') return automaton(task, open);
-  // The distribution functions take a while to load, and only this method needs them.
-  const { sampled } = await import('./sampled/sampled.js');
   const findings: Findings = {};
   for (const name of open) findings[name] = await sampled(task, name);
   return findings;

@@ -1,19 +1,23 @@
 import type { Agent } from '../agent/agent.js';
-import { familyFor } from '../agent/fit.js';
+import { familyFor, inGame } from '../agent/fit.js';
 import { guarded } from '../agent/guard.js';
-import type { Board } from '../game/board.js';
 import { randomBoard } from '../game/draw.js';
-import { isWinning } from '../game/solution.js';
-import { checkInteger, checkOptions } from '../support/errors.js';
+import type { RulesSpec } from '../game/rules.js';
+import { solutionOf } from '../game/solution.js';
+import { checkInteger, checkOptions, InputError, quote } from '../support/errors.js';
 import { randomStream, type Seed } from '../support/random.js';
-import { batchSize, playsWell } from './game.js';
 import { clopperPearson } from './interval.js';
+import { hasItems, isItem } from './items.js';
+import { batchSize, playsWell } from './record.js';
 import type { Interval } from './result.js';
+import { accepted } from './sampled/draw.js';
 
 export interface RateOptions {
   readonly heaps: number;
   /** Default: the agent's own width. */
   readonly bits?: number;
+  /** Default: the agent's own, or else NIM. */
+  readonly rules?: RulesSpec;
   /** Default 1,000. */
   readonly samples?: number;
   readonly seed?: Seed;
@@ -31,23 +35,27 @@ export interface Rate {
  * The boards depend on the seed and the shape alone, so agents are compared on the same ones.
  */
 export async function winningMoveRate(given: Agent, options: RateOptions): Promise<Rate> {
-  checkOptions('winningMoveRate', options, { heaps: 1, bits: 1, samples: 1, seed: 1 });
-  const agent = guarded(given);
+  checkOptions('winningMoveRate', options, { heaps: 1, bits: 1, rules: 1, samples: 1, seed: 1 });
+  const { agent, rules } = inGame(guarded(given), options.rules);
   const heaps = checkInteger('heaps', options.heaps, 1);
-  const { bits } = familyFor(agent, { heaps, bits: options.bits });
+  const family = familyFor(agent, { heaps, bits: options.bits });
+  const { bits } = family;
+  const solution = solutionOf(rules, bits);
+  if (!hasItems({ solution, family, role: 'first' }, 'strong')) {
+    throw new InputError(`rules ${quote(rules.name)} allow no move on heaps of ${bits} bits`);
+  }
   const total = checkInteger('samples', options.samples ?? 1000, 1);
   const random = randomStream(options.seed ?? 0, `evaluation/rate/${heaps}/${bits}`);
-  function winningBoard(): Board {
-    for (;;) {
+  const winningBoard = () =>
+    accepted(() => {
       const board = randomBoard(heaps, bits, random);
-      if (isWinning(board)) return board;
-    }
-  }
+      return isItem(solution, board) ? board : null;
+    });
   let passed = 0;
   for (let done = 0; done < total; done += batchSize(heaps)) {
     const length = Math.min(batchSize(heaps), total - done);
     const games = Array.from({ length }, () => ({ start: winningBoard(), moves: [] }));
-    passed += (await playsWell(agent, games)).filter(Boolean).length;
+    passed += (await playsWell({ agent, solution }, games)).filter(Boolean).length;
   }
   return { passed, total, rate: passed / total, interval: clopperPearson(passed, total) };
 }

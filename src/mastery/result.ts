@@ -1,6 +1,7 @@
-import type { Feed, Reply } from '../agent/agent.js';
+import type { Agent, Feed, Reply } from '../agent/agent.js';
 import type { Board, History, Move } from '../game/board.js';
 import type { Role, Seat } from '../game/family.js';
+import { type Ruleset, type RulesTable, recordOf, rulesName, sameRules } from '../game/rules.js';
 
 export const MASTERIES = ['strong', 'weak', 'restoration'] as const;
 export type Mastery = (typeof MASTERIES)[number];
@@ -19,6 +20,10 @@ export interface Witness {
   /** The side that the agent takes in this game. */
   readonly role: Seat;
   readonly move: Reply;
+  /** These three are present under any rules but NIM: their name, whether `move` is legal, and a move that wins. */
+  readonly rules?: string;
+  readonly legal?: boolean;
+  readonly winning?: Move;
   /** Only for a game too large to write out: the start, and the moves from it to the first board of `history`. */
   readonly opening?: { readonly start: Board; readonly moves: readonly Move[] };
 }
@@ -48,7 +53,30 @@ export interface Score {
   readonly reason: string | null;
 }
 
-export interface Setting {
+/** The game that a result is about. */
+export interface RulesSetting {
+  /** `nim`, `misere`, `subtract:1,3,4`, or the name that a module gives. */
+  readonly rules: string;
+  /** Only for rules given by `allows`: their moves. */
+  readonly rulesTable?: RulesTable;
+  /** The game that the agent was made for; null if it states none. */
+  readonly agentRules: string | null;
+  /** Whether that game has other moves, or another ending, on heaps of this width. */
+  readonly otherRules: boolean;
+}
+
+export function rulesSetting(agent: Pick<Agent, 'rules' | 'underRules'>, rules: Ruleset, bits: number): RulesSetting {
+  const record = recordOf(rules, bits);
+  const own = agent.underRules ? undefined : agent.rules;
+  return {
+    rules: rulesName(rules),
+    ...(typeof record !== 'string' && { rulesTable: record }),
+    agentRules: own === undefined ? null : rulesName(own),
+    otherRules: own !== undefined && !sameRules(own, rules, bits),
+  };
+}
+
+export interface Setting extends RulesSetting {
   readonly agent: string;
   /** Null unless the agent is a token controller. */
   readonly feed: Feed | null;

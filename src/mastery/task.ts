@@ -1,13 +1,16 @@
 import type { Agent } from '../agent/agent.js';
 import type { Family, Role } from '../game/family.js';
+import type { Solution } from '../game/solution.js';
 import type { OnProgress } from '../support/progress.js';
 import type { Seed } from '../support/random.js';
-import type { Game } from './game.js';
+import type { GameRecord } from './record.js';
 import type { Mastery, Method, Score } from './result.js';
 
 /** One evaluation, checked and with its defaults filled in. */
 export interface Task {
   readonly agent: Agent;
+  /** The game, with its rules. */
+  readonly solution: Solution;
   readonly family: Family;
   readonly role: Role;
   readonly samples: number;
@@ -28,7 +31,7 @@ export interface Finding extends Partial<Pick<Score, 'interval' | 'bound' | 'fou
   readonly proved?: boolean;
   readonly counts?: Counts;
   /** A game at whose end the agent goes wrong. */
-  readonly failure?: Game;
+  readonly failure?: GameRecord;
   readonly reasons?: readonly string[];
 }
 

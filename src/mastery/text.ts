@@ -1,14 +1,23 @@
 // Results in words. The terminal and the report both use these, so they cannot come to disagree.
-import { applyMove, type Board, isLegal, type Move } from '../game/board.js';
-import { makeBoard, makeGame } from '../game/notation.js';
+import { applyMove, type Move } from '../game/board.js';
+import { makeBoard, makeGame, makeMove } from '../game/notation.js';
 import { nimSum, winningMoves } from '../game/solution.js';
 import { grouped } from '../support/errors.js';
-import type { Interval, Mastery, Score, Verdict, Witness } from './result.js';
+import {
+  type Interval,
+  MASTERIES,
+  type Mastery,
+  type RulesSetting,
+  type Score,
+  type Setting,
+  type Verdict,
+  type Witness,
+} from './result.js';
 
 export const MASTERY_MEANINGS: Readonly<Record<Mastery, string>> = {
   strong: 'It picks a winning move on every winning board, however the game got there.',
   weak: 'From every start that can be won, its own play beats every opponent.',
-  restoration: 'Whenever the opponent moves away from nim-sum 0, it moves back to nim-sum 0.',
+  restoration: 'Whenever the opponent moves away from a lost board (nim-sum 0 in NIM), it moves back to one.',
 };
 
 export const VERDICT_MEANINGS: Readonly<Record<Verdict, string>> = {
@@ -68,30 +77,83 @@ export function methodText(score: Score): string {
 }
 
 /** Three short lines: the game, what the agent did, and what would have won. Heaps are counted from 0. */
-export function witnessLines({ history, role, move, opening }: Witness): string[] {
+export function witnessLines({ history, role, move, opening, rules, legal, winning }: Witness): string[] {
   const board = history[history.length - 1];
+  const right = winning ?? winningMoves(board)[0];
+  const focus = [right.heap, ...(move ? [move.heap] : [])];
   const plies = history.length - 1 + (opening?.moves.length ?? 0);
+  const start = makeBoard(opening?.start ?? history[0], undefined, focus);
   const game =
     plies < 8 && !opening
-      ? makeGame(history)
-      : `${makeBoard(opening?.start ?? history[0])} → … → ${makeGame(history.slice(-3))}, ${grouped(plies)} moves in all`;
+      ? makeGame(history, undefined, focus)
+      : `${start} → … → ${makeGame(history.slice(-3), undefined, focus)}, ${grouped(plies)} moves in all`;
+  const moveText = (made: Move) =>
+    `${makeMove(made, board)}, leaving ${makeBoard(applyMove(board, made), undefined, focus)}`;
+  function wrongMoveText(): string {
+    if (move === null) return 'It makes no move.';
+    const lowers: boolean = move.to >= 0 && move.to < board[move.heap];
+    if (legal ?? lowers) {
+      const left = rules ? 'which the opponent can win' : `with nim-sum ${nimSum(applyMove(board, move))}`;
+      return `It sets ${moveText(move)}, ${left}.`;
+    }
+    const held = board[move.heap] === undefined ? 'there is no such heap' : `that heap holds ${board[move.heap]}`;
+    const cause = lowers ? `${held}, and the rules have no such move` : held;
+    return `It tries to set ${makeMove(move)}, which is illegal: ${cause}.`;
+  }
+  const setting = rules ? `the rules are ${rules}` : `the nim-sum is ${nimSum(board)}`;
   return [
-    `${plies === 0 ? 'Start' : 'Game'}: ${game}. The agent plays ${role} and is to move; the nim-sum is ${nimSum(board)}.`,
-    wrongMoveText(board, move),
-    `A winning move sets ${moveText(board, winningMoves(board)[0])}.`,
+    `${plies === 0 ? 'Start' : 'Game'}: ${game}. The agent plays ${role} and is to move; ${setting}.`,
+    wrongMoveText(),
+    `A winning move sets ${moveText(right)}.`,
   ];
 }
 
 export const witnessText = (witness: Witness): string => witnessLines(witness).join(' ');
 
-function wrongMoveText(board: Board, move: Move | null): string {
-  if (move === null) return 'It makes no move.';
-  const { heap, to } = move;
-  if (isLegal(board, move)) return `It sets ${moveText(board, move)}, with nim-sum ${nimSum(applyMove(board, move))}.`;
-  const cause = board[heap] === undefined ? 'there is no such heap' : `that heap holds ${board[heap]}`;
-  return `It tries to set heap ${heap} to ${to}, which is illegal: ${cause}.`;
+/** `, rules misere`, with the agent's own game if that is another; nothing for an agent of NIM in NIM. */
+export function rulesText({ rules, rulesTable, agentRules, otherRules }: RulesSetting): string {
+  if (otherRules)
+    return `, rules ${rules} (it was made for ${agentRules === rules ? 'other rules of that name' : agentRules})`;
+  return rules === 'nim' && !rulesTable ? '' : `, rules ${rules}`;
 }
 
-function moveText(board: Board, move: Move): string {
-  return `heap ${move.heap} from ${board[move.heap]} to ${move.to}, leaving ${makeBoard(applyMove(board, move))}`;
+/** A whole result as the command prints it. The names in it are the user's, and are not made safe for a terminal. */
+export function masteryLines(result: Setting & Partial<Record<Mastery, Score>>): string[] {
+  const scores = MASTERIES.flatMap((name) => (result[name] ? [{ name, ...result[name] }] : []));
+  const table = [
+    ['mastery', 'verdict', 'score', 'passed', 'how'],
+    ...scores.map((score) => [score.name, score.verdict, scoreText(score), countText(score), methodText(score)]),
+  ];
+  const widthOf = (column: number) => Math.max(...table.map((cells) => cells[column].length));
+  const lines = [
+    `${result.agent} on ${result.family.description}${rulesText(result)}, role ${result.role}${result.feed ? `, feed ${result.feed}` : ''}`,
+    '',
+    ...table.map((cells) =>
+      cells
+        .map((cell, column) => cell.padEnd(widthOf(column)))
+        .join('  ')
+        .trimEnd(),
+    ),
+  ];
+  // Masteries that share a witness or a note are named together.
+  const blocks = new Map<string, string[]>();
+  const add = (name: string, text: string[]) =>
+    blocks.set(text.join('\n'), [...(blocks.get(text.join('\n')) ?? []), name]);
+  for (const { name, witness } of scores) if (witness) add(name, ['Witness against', ...witnessLines(witness)]);
+  for (const { name, reason, distribution } of scores) {
+    if (reason) add(name, ['Note on', ...reason.split('; ').map(sentence)]);
+    if (distribution && distribution !== 'uniform') add(name, ['Distribution for', sentence(distribution)]);
+  }
+  for (const [text, names] of blocks) {
+    const [lead, ...rest] = text.split('\n');
+    lines.push(
+      '',
+      `${lead} ${new Intl.ListFormat('en-GB').format(names)} mastery:`,
+      ...rest.map((line) => `  ${line}`),
+    );
+  }
+  if (result.assumes.length > 0) lines.push('', ...result.assumes.map((assumption) => `Assumes: ${assumption}`));
+  return lines;
 }
+
+const sentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;

@@ -1,10 +1,11 @@
 import type { Reply } from '../agent/agent.js';
+import { isLegal } from '../game/board.js';
 import { makeBoard } from '../game/notation.js';
-import { isWinningMove } from '../game/solution.js';
+import { nim, rulesName } from '../game/rules.js';
 import { quote } from '../support/errors.js';
-import { boardAfter, type Game, historyOf, repliesTo, seatIn } from './game.js';
 import { endsOnItem, isStart } from './items.js';
-import { playMatches, rematch } from './own-play.js';
+import { playMatches, rematch } from './matches.js';
+import { boardAfter, type GameRecord, historyOf, repliesTo, seatIn } from './record.js';
 import type { Mastery, Witness } from './result.js';
 import type { Task } from './task.js';
 
@@ -15,9 +16,11 @@ const MAX_CELLS = 2_000_000;
  * Checks `game` against the definition of `mastery` and replays it on the agent. No method's word is taken for a
  * failure: whatever found it, it is reported only through here.
  */
-export async function confirm(task: Task, mastery: Mastery, game: Game): Promise<Witness> {
-  const where = makeBoard(boardAfter(game));
-  if (!isStart(task.family, game.start) || !endsOnItem(game, task.role, mastery)) {
+export async function confirm(task: Task, mastery: Mastery, game: GameRecord): Promise<Witness> {
+  const { rules, winningMoves } = task.solution;
+  const board = boardAfter(game);
+  const where = makeBoard(board);
+  if (!isStart(task.family, game.start) || !endsOnItem(task, game, mastery)) {
     throw new Error(`the game that ends on ${where} is no item of ${mastery} mastery; this is a fault in nimgym`);
   }
   const move = await wrongMove(task, mastery, game);
@@ -33,17 +36,22 @@ export async function confirm(task: Task, mastery: Mastery, game: Game): Promise
     history: historyOf(game, frames),
     role: seatIn(game),
     move: typeof move?.heap === 'number' && typeof move.to === 'number' ? { heap: move.heap, to: move.to } : null,
+    ...(rules !== nim && {
+      rules: rulesName(rules),
+      legal: isLegal(board, move, rules),
+      winning: winningMoves(board)[0],
+    }),
     ...(skipped > 0 && { opening: { start: game.start, moves: game.moves.slice(0, skipped) } }),
   };
 }
 
 /** The agent's wrong move at the end of `game`, or undefined if the replay does not end in one. */
-async function wrongMove({ agent }: Task, mastery: Mastery, game: Game): Promise<Reply | undefined> {
+async function wrongMove(task: Task, mastery: Mastery, game: GameRecord): Promise<Reply | undefined> {
   if (mastery !== 'weak') {
-    const [move] = await repliesTo(agent, [game]);
-    return isWinningMove(boardAfter(game), move) ? undefined : move;
+    const [move] = await repliesTo(task.agent, [game]);
+    return task.solution.isWinningMove(boardAfter(game), move) ? undefined : move;
   }
-  const [{ failure }] = await playMatches(agent, [rematch(game)], Number.POSITIVE_INFINITY);
+  const [{ failure }] = await playMatches(task, [rematch(game, task.solution.rules)], Number.POSITIVE_INFINITY);
   const played = failure?.game.moves;
   const same =
     played?.length === game.moves.length &&

@@ -1,15 +1,16 @@
 import type { Board } from '../../game/board.js';
-import { nimSum } from '../../game/solution.js';
 import { grouped, quote } from '../../support/errors.js';
 import { randomStream } from '../../support/random.js';
 import { type Bidder, bidderOf } from '../../tokens/bidder.js';
 import { MAX_MACHINE_ENTRIES } from '../../tokens/machine.js';
 import { tabulate } from '../../tokens/tabulate.js';
 import { meter as newMeter, OverBudget, withinBudget } from '../budget.js';
-import { type Game, playsWell } from '../game.js';
-import { countItems, wouldRefute } from '../items.js';
+import { countItems } from '../counts.js';
+import { wouldRefute } from '../items.js';
+import { lostSource, parityOf } from '../paths.js';
+import { type GameRecord, playsWell } from '../record.js';
 import type { Mastery } from '../result.js';
-import { leadUpTo, parityOf } from '../sampled/histories.js';
+import { leadUpTo } from '../sampled/histories.js';
 import type { Finding, Findings, Task } from '../task.js';
 import { type Faults, findFaults, originsOf, type Question } from './prover.js';
 
@@ -31,7 +32,7 @@ export function automatonObstacle(task: Task): string | null {
 
 /** Proves or refutes strong mastery on the agent's own tables, and passes on what follows for the other two. */
 export async function automaton(task: Task, open: readonly Mastery[]): Promise<Findings> {
-  const { agent, family, role, budget } = task;
+  const { agent, solution, family, role, budget } = task;
   const heaps = family.kind === 'all' ? family.heaps : 'any';
   const progress = { task: `${agent.name}: automaton search`, total: 1 };
   task.onProgress({ ...progress, done: 0 });
@@ -42,8 +43,8 @@ export async function automaton(task: Task, open: readonly Mastery[]): Promise<F
     const entries = Math.min(budget, MAX_MACHINE_ENTRIES);
     const machine = tabulate(bidderOf(agent) as Bidder, family.bits, entries);
     if (!machine) throw new OverBudget(`its tables need more than ${grouped(entries)} entries`);
-    // No move leads to the full board, so the second player never meets it.
-    const question: Question = { machine, heaps, withFull: role !== 'second', meter: newMeter(budget) };
+    // The second player meets only boards that a move leads to.
+    const question: Question = { machine, solution, heaps, withUnreached: role !== 'second', meter: newMeter(budget) };
     const origins = originsOf(question);
     afresh = origins.length === 1;
     for (const [i, origin] of origins.entries()) {
@@ -56,11 +57,11 @@ export async function automaton(task: Task, open: readonly Mastery[]): Promise<F
   task.onProgress({ ...progress, done: 1 });
 
   function finding(name: Mastery): Finding {
-    const total = heaps === 'any' ? undefined : countItems(heaps, family.bits, role, name);
+    const total = heaps === 'any' ? undefined : countItems(solution, heaps, family.bits, role, name);
     const counts = (failed?: bigint) =>
       total === undefined || failed === undefined ? undefined : { passed: total - failed, total };
     if (!gaveUp && suspects.length === 0) return { method: 'automaton', proved: true, counts: counts(0n) };
-    const failure = failures.find((game) => wouldRefute(game, role, name));
+    const failure = failures.find((game) => wouldRefute(task, game, name));
     const found = {
       method: 'automaton',
       failure,
@@ -90,23 +91,25 @@ const HISTORIES = 200;
 const MAX_CELLS = 1_000_000;
 
 /** Legal games, shortest first, that end on the first of `suspects` on which the agent itself is seen to go wrong. */
-async function realFailures({ agent, family, role, seed }: Task, suspects: Board[], afresh: boolean): Promise<Game[]> {
+async function realFailures(task: Task, suspects: Board[], afresh: boolean): Promise<GameRecord[]> {
+  const { solution, family, role, seed } = task;
+  const { rules } = solution;
   const random = randomStream(seed, 'evaluation/automaton');
   const top = 2 ** family.bits - 1;
   for (const board of suspects.slice(0, MAX_SUSPECTS)) {
-    const sum = nimSum(board);
-    const heap = board.findIndex((size) => (size ^ sum) > size);
-    const games: (Game | null)[] = [];
+    const summary = solution.summaryOf(board);
+    const heap = board.findIndex((size) => lostSource(solution, summary, size, top) >= 0);
+    const lost = heap < 0 ? null : board.with(heap, lostSource(solution, summary, board[heap], top));
+    const games: (GameRecord | null)[] = [];
     for (let i = 0; i < (afresh ? 1 : Math.min(HISTORIES, MAX_CELLS / board.length / 8)); i++) {
       const plies = i % 8;
-      games.push(leadUpTo(board, top, plies, parityOf(role, 0), random));
-      // The same board as an item of restoration, if some move from nim-sum 0 leads to it.
-      const before =
-        heap < 0 ? null : leadUpTo(board.with(heap, board[heap] ^ sum), top, plies, parityOf(role, 1), random);
+      games.push(leadUpTo(rules, board, top, plies, parityOf(role, 0), random));
+      // The same board as an item of restoration, if some move from a lost board leads to it.
+      const before = lost && leadUpTo(rules, lost, top, plies, parityOf(role, 1), random);
       games.push(before && { start: before.start, moves: [...before.moves, { heap, to: board[heap] }] });
     }
     const legal = games.filter((game) => game !== null).sort((a, b) => a.moves.length - b.moves.length);
-    const passed = await playsWell(agent, legal);
+    const passed = await playsWell(task, legal);
     if (passed.includes(false)) return legal.filter((_, i) => !passed[i]);
   }
   return [];

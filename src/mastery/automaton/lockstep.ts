@@ -1,46 +1,60 @@
 // The automata that the prover builds from a machine. docs/prover.md has the argument.
+import type { Solution } from '../../game/solution.js';
 import type { Machine } from '../../tokens/machine.js';
 import type { Meter } from '../budget.js';
+import { sourcesOf } from '../paths.js';
 import { Pairs } from '../tables.js';
 import { type Dfa, explore, type Rule } from './dfa.js';
 
-/** What the rows so far are like: of any other kind, all as large as can be, or none at all. */
-const [MIXED, FULL, NONE] = [0, 1, 2];
+/** What the rows so far are like: a move can lead to one of them, to none of them, or there are none. */
+const [REACHED, UNREACHED, NONE] = [0, 1, 2];
+/** Set while none of the rows has a move. It is kept only under misère, where such a board is winning yet no item. */
+const OVER = 4;
 
-/** The scan from `origin`. A node is the machine's state, and the XOR of the rows so far with their kind. */
-export function scanOf(machine: Machine, origin: number, maxDepth: number, meter: Meter): Dfa {
+/** The scan from `origin`. A node is the machine's state, and 8 times the summary of the rows so far plus their kind. */
+export function scanOf(
+  machine: Machine,
+  { rules, add }: Solution,
+  origin: number,
+  maxDepth: number,
+  meter: Meter,
+): Dfa {
   const rows = 2 ** machine.bits;
+  const isUnreached = Array.from({ length: rows }, (_, row) => sourcesOf(rules, row, rows - 1).count === 0);
   const rule: Rule = {
-    start: [origin, NONE],
+    start: [origin, NONE | (rules.misere ? OVER : 0)],
     first: (state, _, row) => machine.step[state][row],
-    second: (_, read, row) => (((read >> 2) ^ row) << 2) | ((read & 3) !== MIXED && row === rows - 1 ? FULL : MIXED),
+    second: (_, read, row) =>
+      (add(read >> 3, row) << 3) |
+      (read & OVER && rules.count(row) === 0 ? OVER : 0) |
+      ((read & 3) !== REACHED && isUnreached[row] ? UNREACHED : REACHED),
     maxDepth,
   };
   return explore(rule, rows, meter);
 }
 
-/** How a scan ends: the state that the replay starts from, and the board's nim-sum. */
+/** How a scan ends: the state that the replay starts from, and the board's summary. */
 export interface Ending {
   readonly latched: number;
-  readonly sum: number;
+  readonly summary: number;
   /** The fewest heaps that end this way. */
   readonly depth: number;
   /** The nodes of the scan that end this way. */
   readonly nodes: Set<number>;
 }
 
-/** The endings of all boards, shallowest first; without `withFull`, of all but those whose every heap is full. */
-export function endingsOf(machine: Machine, scan: Dfa, withFull: boolean, meter: Meter): Ending[] {
+/** The endings of boards that can be items, shallowest first; without `withUnreached`, of those that a move leads to. */
+export function endingsOf(machine: Machine, scan: Dfa, withUnreached: boolean, meter: Meter): Ending[] {
   const ids = new Pairs();
   const endings: Ending[] = [];
   // Node 0 is the board of no heaps, and no row leads back to it.
   for (let node = 1; node < scan.nodes.size; node++) {
     const [state, read] = [scan.nodes.first.get(node), scan.nodes.second.get(node)];
-    if (!withFull && (read & 3) === FULL) continue;
-    const [latched, sum] = [machine.latch?.[state] ?? state, read >> 2];
+    if (read & OVER || (!withUnreached && (read & 3) === UNREACHED)) continue;
+    const [latched, summary] = [machine.latch?.[state] ?? state, read >> 3];
     meter.keepBytes(300);
-    const id = ids.add(latched, sum);
-    endings[id] ??= { latched, sum, depth: scan.depths.get(node), nodes: new Set() };
+    const id = ids.add(latched, summary);
+    endings[id] ??= { latched, summary, depth: scan.depths.get(node), nodes: new Set() };
     endings[id].nodes.add(node);
   }
   return endings;
@@ -60,9 +74,14 @@ export const leadIsRight = (lead: number): boolean => lead !== NO_BID && (lead &
 
 /**
  * The replay with its leading bid, on boards that end as `ending` says. It is null if the quick test shows that all
- * of them are played well: every row that can cancel bids that move, above every wrong bid of any row.
+ * of them are played well: every row that has a winning move bids one, above every wrong bid of any row.
  */
-export function auctionOf(machine: Machine, { latched, sum }: Ending, meter: Meter): Dfa | null {
+export function auctionOf(
+  machine: Machine,
+  solution: Solution,
+  { latched, summary }: Ending,
+  meter: Meter,
+): Dfa | null {
   const replay = replayOf(machine, latched, meter);
   const { rows, next } = replay;
   const bids: ({ score: number; kind: number } | null)[] = [];
@@ -71,9 +90,8 @@ export function auctionOf(machine: Machine, { latched, sum }: Ending, meter: Met
   for (let at = 0; at < next.length; at++) {
     const [state, row] = [replay.nodes.first.get(next.get(at)), at % rows];
     const [to, score] = [machine.to[state][row], machine.score[state][row]];
-    const canCancel = (row ^ sum) < row;
-    const right = canCancel && to === (row ^ sum);
-    if (canCancel && !right) missed = true;
+    const right = to >= 0 && solution.rules.allows(row, to) && solution.wins(summary, row, to);
+    if (!right && !missed) missed = solution.winningSize(summary, row) >= 0;
     if (right) lowestRight = Math.min(lowestRight, score);
     else if (to >= 0) highestWrong = Math.max(highestWrong, score);
     bids.push(to < 0 ? null : { score, kind: right ? RIGHT : WRONG });

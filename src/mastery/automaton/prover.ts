@@ -1,5 +1,7 @@
 // Decides, for a finite machine, on which winning boards it goes wrong. It knows nothing of histories.
+
 import type { Board } from '../../game/board.js';
+import type { Solution } from '../../game/solution.js';
 import type { Machine } from '../../tokens/machine.js';
 import { type Meter, OverBudget } from '../budget.js';
 import { shortestBoard } from './dfa.js';
@@ -9,22 +11,23 @@ import { auctionOf, endingsOf, leadIsRight, lockstep, replayOf, scanOf } from '.
 export interface Question {
   readonly machine: Machine;
   readonly heaps: number | 'any';
-  /** Whether the board whose every heap is full is among those asked about. */
-  readonly withFull: boolean;
+  readonly solution: Solution;
+  /** Whether the boards to which no move leads are among those asked about. */
+  readonly withUnreached: boolean;
   readonly meter: Meter;
 }
 
 const depthOf = (heaps: number | 'any'): number => (heaps === 'any' ? Number.POSITIVE_INFINITY : heaps);
 
 /** Every state that a decision can start from, after any boards at all. `machine.start` comes first. */
-export function originsOf({ machine, heaps, meter }: Question): number[] {
+export function originsOf({ machine, solution, heaps, meter }: Question): number[] {
   const { carry, stream } = machine;
   const origins = new Set([machine.start]);
   if (!carry) return [...origins];
   const maxDepth = depthOf(heaps);
   for (const origin of origins) {
     meter.scoped(() => {
-      const scan = scanOf(machine, origin, maxDepth, meter);
+      const scan = scanOf(machine, solution, origin, maxDepth, meter);
       for (const { latched, nodes } of endingsOf(machine, scan, true, meter)) {
         if (!stream) origins.add(carry[latched]);
         else {
@@ -55,15 +58,15 @@ export interface Faults {
  * the board has the fewest heaps. It counts the boards of a fixed heap count if given a meter for that.
  */
 export function findFaults(question: Question, origin: number, faults: Faults, counting: Meter | null): void {
-  const { machine, heaps, withFull, meter } = question;
-  const scan = scanOf(machine, origin, depthOf(heaps), meter);
+  const { machine, solution, heaps, withUnreached, meter } = question;
+  const scan = scanOf(machine, solution, origin, depthOf(heaps), meter);
   let count = counting && heaps !== 'any' ? 0n : undefined;
-  for (const ending of endingsOf(machine, scan, withFull, meter)) {
+  for (const ending of endingsOf(machine, scan, withUnreached, meter)) {
     const maxDepth = heaps === 'any' && faults.board ? faults.board.length - 1 : depthOf(heaps);
     if (ending.depth > maxDepth || (heaps !== 'any' && faults.board && count === undefined)) break;
-    if (ending.sum === 0) continue;
+    if (solution.isLost(ending.summary)) continue;
     meter.scoped(() => {
-      const auction = auctionOf(machine, ending, meter);
+      const auction = auctionOf(machine, solution, ending, meter);
       if (!auction) return;
       // The replay was started from a guess of how the scan ends. A board counts only if it bears the guess out.
       const fails = (scanned: number, replayed: number) =>

@@ -1,21 +1,20 @@
 // Strong and restoration mastery: the agent is asked after any legal play by both sides.
-import { isWinning } from '../../game/solution.js';
-import { gameOf } from '../game.js';
-import { takesSeat } from '../items.js';
+import { isItem, takesSeat } from '../items.js';
+import { recordGame } from '../record.js';
 import { Ints } from '../tables.js';
 import type { Finding } from '../task.js';
-import { type Arrival, NOWHERE, WRONG } from './mind.js';
+import { type Arrival, NOWHERE, WRONG } from './memories.js';
 import { NO_PARENT, type Search, States } from './states.js';
 
 /** Every state that legal play reaches. It charges, too, for every answer that the agent may then be asked for. */
-function reach({ role, boards, mind, meter, tick }: Search): States {
+function reach({ role, boards, memories, meter, tick }: Search): States {
   const states = new States(meter);
   for (let i = 0; i < boards.starts; i++) {
     const start = boards.start(i);
     for (const toMove of [true, false]) {
       if (!takesSeat(role, toMove ? 'first' : 'second')) continue;
-      states.add(start, toMove, mind.after(0, NOWHERE, start, toMove), NO_PARENT);
-      if (toMove && !mind.oneBoard) meter.work(mind.price);
+      states.add(start, toMove, memories.after(0, NOWHERE, start, toMove), NO_PARENT);
+      if (toMove && !memories.oneBoard) meter.work(memories.price);
     }
   }
   for (let state = 0; state < states.size; state++) {
@@ -25,10 +24,10 @@ function reach({ role, boards, mind, meter, tick }: Search): States {
     const toMove = !states.toMove(state);
     const moves = boards.movesFrom(from);
     // An agent that reads one board answers once for each board; any other, once for each way to it.
-    if (mind.oneBoard ? !toMove : toMove) meter.work(mind.price * (toMove ? moves.count : 1));
+    if (memories.oneBoard ? !toMove : toMove) meter.work(memories.price * (toMove ? moves.count : 1));
     for (let i = 0; i < moves.count; i++) {
       const board = moves.boards.get(i);
-      states.add(board, toMove, mind.after(memory, from, board, toMove), state);
+      states.add(board, toMove, memories.after(memory, from, board, toMove), state);
     }
   }
   return states;
@@ -76,14 +75,14 @@ interface Visit extends Arrival {
 }
 
 export async function anyPlay(search: Search): Promise<{ strong: Finding; restoration: Finding }> {
-  const { role, boards, mind, meter, batch, tick } = search;
+  const { role, boards, memories, meter, batch, tick } = search;
   // An agent that reads frames is asked nothing until its states are known to fit the budget.
   const states = reach(search);
 
   const [strong, restoration] = [new Tally(), new Tally()];
   let visits: Visit[] = [];
   async function ask(): Promise<void> {
-    const outcomes = await mind.answer(visits);
+    const outcomes = await memories.answer(visits);
     visits.forEach((visit, i) => {
       if (outcomes[i] !== WRONG) return;
       strong.fail(visit.board, visit);
@@ -95,32 +94,32 @@ export async function anyPlay(search: Search): Promise<{ strong: Finding; restor
 
   for (let i = 0; takesSeat(role, 'first') && i < boards.starts; i++) {
     const board = boards.start(i);
-    if (!isWinning(boards.unpack(board))) continue;
+    if (!isItem(boards.solution, boards.unpack(board))) continue;
     strong.meet(board);
     if (visits.push({ memory: 0, from: NOWHERE, board, keep: true, parent: NO_PARENT, restores: -1 }) >= batch)
       await ask();
   }
 
-  // The moves from each board of nim-sum 0 get consecutive numbers. This holds the first of them, plus 1.
+  // The moves from each lost board get consecutive numbers. This holds the first of them, plus 1.
   const firstMoves = new Ints();
   let numbered = 0;
   function visitFrom(parent: number): void {
     const from = states.board(parent);
     const memory = states.memory(parent);
     const moves = boards.movesFrom(from);
-    const keep = moves.sum === 0;
+    const keep = moves.fromLost;
     if (keep && firstMoves.get(from) === 0) {
       meter.keep(moves.count / 128);
       firstMoves.set(from, numbered + 1);
       numbered += moves.count;
     }
     for (let i = 0; i < moves.count; i++) {
-      if (moves.sums.get(i) === 0) continue;
+      if (moves.items.get(i) === 0) continue;
       const board = moves.boards.get(i);
       const restores = keep ? firstMoves.get(from) - 1 + i : -1;
       const isNew = strong.meet(board);
       if (keep) restoration.meet(restores);
-      const settled = keep ? restoration.hasFailed(restores) : mind.oneBoard ? !isNew : strong.hasFailed(board);
+      const settled = keep ? restoration.hasFailed(restores) : memories.oneBoard ? !isNew : strong.hasFailed(board);
       if (!settled) visits.push({ memory, from, board, keep, parent, restores });
     }
   }
@@ -132,7 +131,7 @@ export async function anyPlay(search: Search): Promise<{ strong: Finding; restor
 
   function finding({ firstFailure: visit, counts }: Tally): Finding {
     const history = visit && [...states.pathTo(visit.parent).map(states.board), visit.board].map(boards.unpack);
-    return { method: 'exact', proved: !history, counts: counts(), failure: history && gameOf(history) };
+    return { method: 'exact', proved: !history, counts: counts(), failure: history && recordGame(history) };
   }
   return { strong: finding(strong), restoration: finding(restoration) };
 }

@@ -1,20 +1,22 @@
-import type { Board, Move } from '../../game/board.js';
+import { type Board, countMoves, type Move } from '../../game/board.js';
 import { type FiniteFamily, familySize } from '../../game/family.js';
-import { nimSum } from '../../game/solution.js';
+import type { Solution } from '../../game/solution.js';
 import type { Meter } from '../budget.js';
 import { Ints } from '../tables.js';
 
 /** The moves from one board. The lists are reused by the next call. */
 export interface Moves {
   count: number;
-  /** The nim-sum before the move. */
-  sum: number;
+  /** Whether the board before the move is lost. */
+  fromLost: boolean;
   readonly boards: Ints;
-  readonly sums: Ints;
+  /** 1 where the board after the move is winning and the game goes on, and 0 elsewhere. */
+  readonly items: Ints;
 }
 
 /** The boards that a family leads to, each packed into one number. */
 export interface Boards {
+  readonly solution: Solution;
   readonly starts: number;
   start(index: number): number;
   /** A fresh array. */
@@ -32,7 +34,7 @@ interface Packing {
   lowering(id: number, board: Board): (heap: number, to: number) => number;
 }
 
-/** The number of boards that can be reached from `top`; Infinity if it is beyond counting. */
+/** The number of boards with no heap above that of `top`; Infinity if it is beyond counting. */
 export const boardsUnder = (top: Board): number => top.reduce((count, size) => count * (size + 1), 1);
 
 /** Starts from which every board of the family can be reached. */
@@ -40,7 +42,8 @@ export function topsOf(family: FiniteFamily): readonly Board[] {
   return family.kind === 'list' ? family.boards : [new Array(family.heaps).fill(2 ** family.bits - 1)];
 }
 
-export function packBoards(family: FiniteFamily, meter: Meter): Boards {
+export function packBoards(family: FiniteFamily, solution: Solution, meter: Meter): Boards {
+  const { rules, wins } = solution;
   const ceilings = new Map<number, Board>();
   for (const top of topsOf(family)) {
     ceilings.set(top.length, ceilings.get(top.length)?.map((size, heap) => Math.max(size, top[heap])) ?? top);
@@ -50,8 +53,9 @@ export function packBoards(family: FiniteFamily, meter: Meter): Boards {
   // The family of all boards takes its starts from the dense numbering.
   if (family.kind === 'all' && !dense) meter.keep(room);
   const { pack, unpack, lowering } = dense ? asDigits([...ceilings.values()]) : asTheyCome(meter);
-  const moves: Moves = { count: 0, sum: 0, boards: new Ints(), sums: new Ints() };
+  const moves: Moves = { count: 0, fromLost: false, boards: new Ints(), items: new Ints() };
   return {
+    solution,
     starts: Number(familySize(family)),
     start: (index) => (family.kind === 'all' ? index : pack(family.boards[index])),
     unpack,
@@ -59,17 +63,22 @@ export function packBoards(family: FiniteFamily, meter: Meter): Boards {
     movesFrom(id) {
       const board = unpack(id);
       const lower = lowering(id, board);
-      const sum = nimSum(board);
+      const summary = solution.summaryOf(board);
+      // A board with no move is winning only under misère.
+      const total = rules.misere ? countMoves(board, rules) : -1;
       let count = 0;
       for (let heap = 0; heap < board.length; heap++) {
-        for (let to = 0; to < board[heap]; to++, count++) {
+        const from = board[heap];
+        const options = rules.count(from);
+        for (let index = 0; index < options; index++, count++) {
+          const to = rules.target(from, index);
           moves.boards.set(count, lower(heap, to));
-          moves.sums.set(count, sum ^ board[heap] ^ to);
+          moves.items.set(count, wins(summary, from, to) || (options === total && rules.count(to) === 0) ? 0 : 1);
         }
       }
       meter.work(board.length + count);
       moves.count = count;
-      moves.sum = sum;
+      moves.fromLost = solution.isLost(summary);
       return moves;
     },
   };

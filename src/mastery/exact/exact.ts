@@ -1,14 +1,17 @@
-import { stones } from '../../game/board.js';
+import type { Awaitable } from '../../agent/agent.js';
+import { type Board, stones } from '../../game/board.js';
 import { type FiniteFamily, familySize, mostHeaps } from '../../game/family.js';
+import { takesAny } from '../../game/rules.js';
 import { grouped } from '../../support/errors.js';
 import { meter as newMeter, OverBudget, withinBudget } from '../budget.js';
-import { batchSize } from '../game.js';
-import { countItems, takesSeat, winnerOf } from '../items.js';
+import { winnerOf } from '../items.js';
+import { pathsOf } from '../paths.js';
+import { batchSize } from '../record.js';
 import type { Mastery } from '../result.js';
 import type { Finding, Findings, Task } from '../task.js';
 import { anyPlay } from './any-play.js';
 import { boardsUnder, packBoards, topsOf } from './boards.js';
-import { mindOf } from './mind.js';
+import { memoriesOf } from './memories.js';
 import { ownPlay } from './own-play.js';
 import type { Search } from './states.js';
 
@@ -30,17 +33,17 @@ export async function exact(task: Task, open: readonly Mastery[], hasFallback: b
 
   function prepare(budget: number): Search {
     const meter = newMeter(budget);
-    const boards = packBoards(family, meter);
+    const boards = packBoards(family, task.solution, meter);
     const heaps = mostHeaps(family);
     const tick = () =>
       task.onProgress({ ...progress, done: Math.floor((99 * meter.spent()) / meter.maxWork), note: 'of its budget' });
-    const mind = mindOf(task.agent, boards, heaps, meter);
-    return { role: task.role, boards, mind, meter, batch: batchSize(2 * heaps), tick };
+    const memories = memoriesOf(task.agent, boards, heaps, meter);
+    return { role: task.role, boards, memories, meter, batch: batchSize(2 * heaps), tick };
   }
 
   // The two searches share their tables, and so the agent's answers, unless the first used up the budget.
   let shared: Search | undefined;
-  async function attempt<T>(explore: (search: Search) => Promise<T>, budget: number): Promise<T | OverBudget> {
+  async function attempt<T>(explore: (search: Search) => Awaitable<T>, budget: number): Promise<T | OverBudget> {
     const found = await withinBudget(() => {
       shared ??= prepare(budget);
       shared.meter.renew();
@@ -62,7 +65,7 @@ export async function exact(task: Task, open: readonly Mastery[], hasFallback: b
     // Own play can be small where all play is not: a few boards if the agent soon goes wrong.
     const trial = hasFallback ? tooLarge : undefined;
     const found = findings.strong?.proved
-      ? allStartsWon(task, family)
+      ? await attempt(allStartsWon, task.budget)
       : await attempt(ownPlay, trial ? Math.ceil(task.budget * TRIAL_SHARE) : task.budget);
     findings.weak = found instanceof OverBudget ? gaveUp(trial ?? found) : found;
   }
@@ -71,11 +74,14 @@ export async function exact(task: Task, open: readonly Mastery[], hasFallback: b
 }
 
 /** Throws if one start alone leads to more boards or moves than the budget allows. */
-function chargeLargestStart({ role, budget }: Task, family: FiniteFamily): undefined {
-  const top = topsOf(family).reduce((a, b) => (boardsUnder(b) > boardsUnder(a) ? b : a));
+function chargeLargestStart({ solution: { rules }, role, budget }: Task, family: FiniteFamily): undefined {
+  const { fewestReached } = pathsOf(rules);
+  const reached = (top: Board) =>
+    family.kind === 'all' ? boardsUnder(top) : top.reduce((count, size) => count * fewestReached(size), 1);
+  const top = topsOf(family).reduce((a, b) => (reached(b) > reached(a) ? b : a));
   const meter = newMeter(budget);
-  meter.keep(boardsUnder(top) * (family.kind === 'all' && role === 'both' ? 2 : 1));
-  meter.work((boardsUnder(top) * stones(top)) / 2);
+  meter.keep(reached(top) * (family.kind === 'all' && role === 'both' ? 2 : 1));
+  if (takesAny(rules)) meter.work((reached(top) * stones(top)) / 2);
 }
 
 function gaveUp({ message }: OverBudget): Finding {
@@ -83,10 +89,10 @@ function gaveUp({ message }: OverBudget): Finding {
 }
 
 /** Strong mastery implies weak mastery, so only the count is left to find. */
-function allStartsWon({ role }: Task, family: FiniteFamily): Finding {
-  const total =
-    family.kind === 'all'
-      ? countItems(family.heaps, family.bits, role, 'weak')
-      : BigInt(family.boards.filter((start) => takesSeat(role, winnerOf(start))).length);
-  return { method: 'exact', proved: true, counts: { passed: total, total } };
+function allStartsWon({ role, boards }: Search): Finding {
+  let won = role === 'both' ? boards.starts : 0;
+  for (let i = 0; role !== 'both' && i < boards.starts; i++) {
+    if (winnerOf(boards.solution, boards.unpack(boards.start(i))) === role) won++;
+  }
+  return { method: 'exact', proved: true, counts: { passed: BigInt(won), total: BigInt(won) } };
 }

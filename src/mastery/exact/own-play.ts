@@ -1,23 +1,24 @@
 // Weak mastery: the agent's own moves against every move of the opponent.
-import { gameOf } from '../game.js';
-import { takesSeat, winnerOf } from '../items.js';
+
+import { isItem, takesSeat, winnerOf } from '../items.js';
+import { recordGame } from '../record.js';
 import { Ints } from '../tables.js';
 import type { Finding } from '../task.js';
-import { type Arrival, NOWHERE, WRONG } from './mind.js';
+import { type Arrival, NOWHERE, WRONG } from './memories.js';
 import { NO_PARENT, type Search, States } from './states.js';
 
 /**
  * After one wrong move a perfect opponent wins, so the agent wins a start exactly when no wrong move can be reached
- * from it. The states are the winning starts, and the boards of nim-sum 0 on which the opponent is to move.
+ * from it. The states are the winning starts, and the lost boards on which the opponent is to move.
  */
-export async function ownPlay({ role, boards, mind, meter, batch, tick }: Search): Promise<Finding> {
+export async function ownPlay({ role, boards, memories, meter, batch, tick }: Search): Promise<Finding> {
   const states = new States(meter);
   // The first player's starts come first, so that the queue is in order of the length of a history.
   for (const seat of ['first', 'second'] as const) {
     for (let i = 0; takesSeat(role, seat) && i < boards.starts; i++) {
       const start = boards.start(i);
-      if (winnerOf(boards.unpack(start)) !== seat) continue;
-      states.add(start, seat === 'first', seat === 'first' ? 0 : mind.after(0, NOWHERE, start, false), NO_PARENT);
+      if (winnerOf(boards.solution, boards.unpack(start)) !== seat) continue;
+      states.add(start, seat === 'first', seat === 'first' ? 0 : memories.after(0, NOWHERE, start, false), NO_PARENT);
     }
   }
   const starts = states.size;
@@ -32,15 +33,17 @@ export async function ownPlay({ role, boards, mind, meter, batch, tick }: Search
     for (; next < states.size && visits.length < batch; next++) {
       const [parent, from, memory] = [next, states.board(next), states.memory(next)];
       if (states.toMove(parent)) {
-        visits.push({ memory, from: NOWHERE, board: from, keep: true, parent });
+        if (isItem(boards.solution, boards.unpack(from)))
+          visits.push({ memory, from: NOWHERE, board: from, keep: true, parent });
         continue;
       }
       const moves = boards.movesFrom(from);
-      for (let i = 0; i < moves.count; i++)
-        visits.push({ memory, from, board: moves.boards.get(i), keep: true, parent });
+      for (let i = 0; i < moves.count; i++) {
+        if (moves.items.get(i)) visits.push({ memory, from, board: moves.boards.get(i), keep: true, parent });
+      }
     }
-    meter.work(visits.length * mind.price);
-    const outcomes = await mind.answer(visits);
+    meter.work(visits.length * memories.price);
+    const outcomes = await memories.answer(visits);
     visits.forEach((visit, i) => {
       if (outcomes[i] !== WRONG) return;
       lost.set(visit.parent, 1);
@@ -49,7 +52,7 @@ export async function ownPlay({ role, boards, mind, meter, batch, tick }: Search
     visits.forEach(({ memory, from, board, parent }, i) => {
       if (lost.get(parent)) return;
       const size = states.size;
-      const moved = mind.after(mind.after(memory, from, board, true), board, outcomes[i], false);
+      const moved = memories.after(memories.after(memory, from, board, true), board, outcomes[i], false);
       const state = states.add(outcomes[i], false, moved, parent);
       if (state === size) vias.set(state, board);
       meter.keep(1 / 4);
@@ -66,7 +69,7 @@ export async function ownPlay({ role, boards, mind, meter, batch, tick }: Search
     if (state >= starts) return [vias.get(state), states.board(state)];
     return states.toMove(state) ? [] : [states.board(state)];
   });
-  return { method: 'exact', counts, failure: gameOf([...before, firstFailure.board].map(boards.unpack)) };
+  return { method: 'exact', counts, failure: recordGame([...before, firstFailure.board].map(boards.unpack)) };
 }
 
 interface Visit extends Arrival {

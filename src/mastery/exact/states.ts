@@ -2,13 +2,13 @@ import type { Role } from '../../game/family.js';
 import type { Meter } from '../budget.js';
 import { Ints, Pairs } from '../tables.js';
 import type { Boards } from './boards.js';
-import type { Mind } from './mind.js';
+import type { Memories } from './memories.js';
 
 /** What the two searches of the exact method work with. */
 export interface Search {
   readonly role: Role;
   readonly boards: Boards;
-  readonly mind: Mind;
+  readonly memories: Memories;
   readonly meter: Meter;
   /** How many arrivals go to the agent at once. */
   readonly batch: number;

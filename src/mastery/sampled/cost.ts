@@ -1,7 +1,7 @@
 // The work of sampling, in heap sizes shown to the agent. It never depends on the clock, so results repeat.
 import { type Agent, hasMemory } from '../../agent/agent.js';
 import { DEFAULT_BUDGET } from '../budget.js';
-import type { Game } from '../game.js';
+import type { GameRecord } from '../record.js';
 import type { Task } from '../task.js';
 
 export const DEFAULT_SAMPLES = 10_000;
@@ -23,7 +23,8 @@ export function decisionCost(agent: Agent, heaps: number, plies: number): number
   return boardCost(heaps) * Math.min(plies + 1, frames ?? Number.POSITIVE_INFINITY);
 }
 
-export const gameCost = (agent: Agent, game: Game): number => decisionCost(agent, game.start.length, game.moves.length);
+export const gameCost = (agent: Agent, game: GameRecord): number =>
+  decisionCost(agent, game.start.length, game.moves.length);
 
 /** A match in which the agent moves `turns` times. One with memory sees each board once. */
 export function matchCost(agent: Agent, heaps: number, turns: number): number {

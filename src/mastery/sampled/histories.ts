@@ -1,17 +1,11 @@
 // Random legal histories that end on a given board.
+
 import { type Agent, hasMemory } from '../../agent/agent.js';
 import type { Board, Move } from '../../game/board.js';
-import type { Role } from '../../game/family.js';
+import { type Ruleset, takesAny } from '../../game/rules.js';
 import type { Random } from '../../support/random.js';
-import type { Game } from '../game.js';
-
-/** What the number of moves in a history must be modulo 2; null if either will do. */
-export type Parity = 0 | 1 | null;
-
-/** The parity of the histories after which the agent has `later` more moves to wait for its turn. */
-export function parityOf(role: Role, later: 0 | 1): Parity {
-  return role === 'both' ? null : (((role === 'first' ? 0 : 1) ^ later) as Parity);
-}
+import { EVEN, joined, ODD, type Parity, pathsOf, sourcesOf, suits } from '../paths.js';
+import type { GameRecord } from '../record.js';
 
 export const MEAN_DETOUR = 8;
 
@@ -30,15 +24,23 @@ export function findFrom(length: number, random: Random, test: (index: number) =
 }
 
 /** A game of about `plies` moves to `end`, from any start with heaps up to `top`. Null if there is none. */
-export function leadUpTo(end: Board, top: number, plies: number, parity: Parity, random: Random): Game | null {
+export function leadUpTo(
+  rules: Ruleset,
+  end: Board,
+  top: number,
+  plies: number,
+  parity: Parity,
+  random: Random,
+): GameRecord | null {
   const start = end.slice();
   const moves: Move[] = [];
   const wanted = parity === null || plies % 2 === parity ? plies : plies + 1;
   while (moves.length < wanted) {
-    const heap = findFrom(start.length, random, (i) => start[i] < top);
+    const heap = findFrom(start.length, random, (i) => sourcesOf(rules, start[i], top).count > 0);
     if (heap < 0) break;
     moves.push({ heap, to: start[heap] });
-    start[heap] += 1 + random.below(top - start[heap]);
+    const sources = sourcesOf(rules, start[heap], top);
+    start[heap] = sources.at(random.below(sources.count));
   }
   if (parity !== null && moves.length % 2 !== parity) {
     const earliest = moves.pop();
@@ -49,20 +51,45 @@ export function leadUpTo(end: Board, top: number, plies: number, parity: Parity,
 }
 
 /** Whether a game of this parity leads from `start` to `end`. */
-export function leadsTo(start: Board, end: Board, parity: Parity): boolean {
+export function leadsTo(rules: Ruleset, start: Board, end: Board, parity: Parity): boolean {
   if (start.length !== end.length) return false;
-  let [fewest, canSplit] = [0, false];
-  for (let heap = 0; heap < start.length; heap++) {
-    const taken = start[heap] - end[heap];
-    if (taken < 0) return false;
-    if (taken > 0) fewest++;
-    if (taken > 1) canSplit = true;
+  const { between } = pathsOf(rules);
+  let parities = EVEN;
+  for (let heap = 0; heap < start.length && parities !== 0; heap++) {
+    parities = joined(parities, between(start[heap], end[heap]));
   }
-  return parity === null || canSplit || fewest % 2 === parity;
+  return suits(parities, parity);
 }
 
-/** A game from `start` to `end` with about `extra` moves more than the fewest. `leadsTo` must hold. */
-export function gameBetween(start: Board, end: Board, extra: number, parity: Parity, random: Random): Game {
+/** A random game of this parity from `start` to `end`. `leadsTo` must hold. */
+export function gameBetween(
+  rules: Ruleset,
+  start: Board,
+  end: Board,
+  extra: number,
+  parity: Parity,
+  random: Random,
+): GameRecord {
+  if (takesAny(rules)) return nimGameBetween(start, end, extra, parity, random);
+  const { between } = pathsOf(rules);
+  const choices = start.map((from, heap) => between(from, end[heap]));
+  const wanted = choices.map((parities) => (parities === (EVEN | ODD) ? random.pick([EVEN, ODD]) : parities));
+  if (!suits(wanted.reduce(joined), parity)) wanted[choices.indexOf(EVEN | ODD)] ^= EVEN | ODD;
+  const stops = start.map((size, heap) => {
+    const sizes: number[] = [];
+    for (let [from, left] = [size, wanted[heap]]; from > end[heap]; sizes.push(from)) {
+      left ^= EVEN | ODD;
+      const staysOnCourse = (index: number) => (between(rules.target(from, index), end[heap]) & left) !== 0;
+      from = rules.target(from, findFrom(rules.count(from), random, staysOnCourse));
+    }
+    return sizes.reverse();
+  });
+  const order = random.shuffle(stops.flatMap((sizes, heap) => sizes.map(() => heap)));
+  return { start, moves: order.map((heap) => ({ heap, to: stops[heap].pop() as number })) };
+}
+
+/** Where one move can take a heap all the way, the game has about `extra` moves more than the fewest. */
+function nimGameBetween(start: Board, end: Board, extra: number, parity: Parity, random: Random): GameRecord {
   const legs: { heap: number; from: number; to: number }[] = [];
   let slack = 0;
   for (let heap = 0; heap < start.length; heap++) {

@@ -1,10 +1,11 @@
 // Boards that uniform draws almost never give, and on which learned agents tend to fail.
 import { applyMove, type Board, bitLength } from '../../game/board.js';
 import { randomMove } from '../../game/draw.js';
-import { nimSum } from '../../game/solution.js';
+import type { Solution } from '../../game/solution.js';
 import type { Random } from '../../support/random.js';
-import type { Game } from '../game.js';
 import { takesSeat, winnerOf } from '../items.js';
+import { lostSource, pathsOf } from '../paths.js';
+import type { GameRecord } from '../record.js';
 import type { Task } from '../task.js';
 import { type BoardMastery, drawHeaps, gameTo, type Item, opening } from './draw.js';
 import { findFrom } from './histories.js';
@@ -56,16 +57,23 @@ function oddBoard(ceiling: Board, random: Random): Board {
 }
 
 /** The item at or next to `board`. */
-function itemNear(board: Board, ceiling: Board, mastery: BoardMastery, random: Random): Item | null {
-  const sum = nimSum(board);
-  if (sum === 0) {
-    const move = randomMove(board, random);
+function itemNear(
+  solution: Solution,
+  board: Board,
+  ceiling: Board,
+  mastery: BoardMastery,
+  random: Random,
+): Item | null {
+  const summary = solution.summaryOf(board);
+  if (solution.isLost(summary)) {
+    const move = randomMove(board, random, solution.rules);
     if (move === null) return null;
     return mastery === 'strong' ? { board: applyMove(board, move), move: null } : { board, move };
   }
   if (mastery === 'strong') return { board, move: null };
-  const heap = findFrom(board.length, random, (i) => (board[i] ^ sum) > board[i] && (board[i] ^ sum) <= ceiling[i]);
-  return heap < 0 ? null : { board: board.with(heap, board[heap] ^ sum), move: { heap, to: board[heap] } };
+  const before = (heap: number) => lostSource(solution, summary, board[heap], ceiling[heap]);
+  const heap = findFrom(board.length, random, (i) => before(i) >= 0);
+  return heap < 0 ? null : { board: board.with(heap, before(heap)), move: { heap, to: board[heap] } };
 }
 
 function ceilingOf({ family }: Task, random: Random): Board {
@@ -74,12 +82,14 @@ function ceilingOf({ family }: Task, random: Random): Board {
 }
 
 /** A game that ends on an odd item, or null if this try gave none. */
-export function huntedGame(task: Task, mastery: BoardMastery, random: Random): Game | null {
+export function huntedGame(task: Task, mastery: BoardMastery, random: Random): GameRecord | null {
   const ceiling = ceilingOf(task, random);
   const listed = task.family.kind === 'list';
   // Uniform items lie far from a listed start, so the boards just after it are odd too.
-  if (listed && random.below(4) === 0) return opening(task, ceiling, mastery, random);
-  const item = itemNear(oddBoard(ceiling, random), ceiling, mastery, random);
+  if (listed && (random.below(4) === 0 || !pathsOf(task.solution.rules).knows(ceiling))) {
+    return opening(task, ceiling, mastery, random);
+  }
+  const item = itemNear(task.solution, oddBoard(ceiling, random), ceiling, mastery, random);
   return item && gameTo(task, item, listed ? ceiling : null, random);
 }
 
@@ -87,7 +97,9 @@ export function huntedGame(task: Task, mastery: BoardMastery, random: Random): G
 export function huntedStart(task: Task, random: Random): Board | null {
   const ceiling = ceilingOf(task, random);
   const board = task.family.kind === 'list' ? ceiling : oddBoard(ceiling, random);
-  if (takesSeat(task.role, winnerOf(board))) return board;
+  if (takesSeat(task.role, winnerOf(task.solution, board))) return board;
   if (task.family.kind === 'list') return null;
-  return itemNear(board, ceiling, task.role === 'first' ? 'strong' : 'restoration', random)?.board ?? null;
+  return (
+    itemNear(task.solution, board, ceiling, task.role === 'first' ? 'strong' : 'restoration', random)?.board ?? null
+  );
 }

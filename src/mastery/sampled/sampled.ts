@@ -1,8 +1,9 @@
 import { hasMemory } from '../../agent/agent.js';
 import { grouped } from '../../support/errors.js';
 import { type Random, randomStream } from '../../support/random.js';
-import { batchSize, type Game, playsWell } from '../game.js';
+import { OverBudget, withinBudget } from '../budget.js';
 import { clopperPearson } from '../interval.js';
+import { batchSize, type GameRecord, playsWell } from '../record.js';
 import type { Mastery } from '../result.js';
 import type { Finding, Task } from '../task.js';
 import { gameCost, workFor } from './cost.js';
@@ -19,7 +20,8 @@ interface Plan {
   readonly batch: number;
   readonly distribution: string;
   tryItems(count: number, random: Random): Promise<Tried[]>;
-  hunt(random: Random): Promise<Game[]>;
+  /** `report` is told the percentage of the hunt that is done. */
+  hunt(random: Random, report: (done: number) => void): Promise<GameRecord[]>;
 }
 
 const HUNTED_BOARDS = 3000;
@@ -28,12 +30,17 @@ const HUNTED_STARTS = 60;
 const LONG_GAME = 8;
 
 export async function sampled(task: Task, mastery: Mastery): Promise<Finding> {
+  const found = await withinBudget(() => sampleAndHunt(task, mastery));
+  return found instanceof OverBudget ? { method: 'sampled', reasons: [`sampling gave up: ${found.message}`] } : found;
+}
+
+async function sampleAndHunt(task: Task, mastery: Mastery): Promise<Finding> {
   const { agent, seed, onProgress } = task;
   const plan = mastery === 'weak' ? weakPlan(task) : boardPlan(task, mastery);
   const random = randomStream(seed, `evaluation/${mastery}`);
   const progress = { task: `${agent.name}: sampling ${mastery}`, total: plan.size };
   let [passed, stopped] = [0, 0];
-  let failure: Game | undefined;
+  let failure: GameRecord | undefined;
   for (let done = 0; done < plan.size; done += plan.batch) {
     onProgress({ ...progress, done });
     for (const tried of await plan.tryItems(Math.min(plan.batch, plan.size - done), random)) {
@@ -42,13 +49,16 @@ export async function sampled(task: Task, mastery: Mastery): Promise<Finding> {
       else if (!failure || compareGames(tried.failure, failure) < 0) failure = tried.failure;
     }
   }
+  onProgress({ ...progress, done: plan.size });
   let foundBy: Finding['foundBy'] = 'sampled';
   if (!failure || failure.moves.length > LONG_GAME) {
-    const [hunted] = (await plan.hunt(randomStream(seed, `evaluation/${mastery}/hunt`))).sort(compareGames);
+    const report = (done: number) =>
+      onProgress({ task: `${agent.name}: hunting for a failure of ${mastery}`, done: Math.floor(done), total: 100 });
+    const [hunted] = (await plan.hunt(randomStream(seed, `evaluation/${mastery}/hunt`), report)).sort(compareGames);
+    report(100);
     if (hunted && (!failure || compareGames(hunted, failure) < 0)) [failure, foundBy] = [hunted, 'hunt'];
   }
   failure &&= await shrink(task, mastery, failure);
-  onProgress({ ...progress, done: plan.size });
 
   const reasons = [];
   if (plan.size < plan.wanted) {
@@ -86,20 +96,23 @@ function boardPlan(task: Task, mastery: BoardMastery): Plan {
     distribution,
     async tryItems(count, random) {
       const games = Array.from({ length: count }, () => draw(random));
-      return (await playsWell(agent, games)).map((well, i) => ({ failure: well ? undefined : games[i], cut: false }));
+      return (await playsWell(task, games)).map((well, i) => ({ failure: well ? undefined : games[i], cut: false }));
     },
-    async hunt(random) {
-      let work = workFor(task) / 2;
-      let games: Game[] = [];
+    async hunt(random, report) {
+      const allowed = workFor(task) / 2;
+      let work = allowed;
+      report(0);
+      let games: GameRecord[] = [];
       for (let tries = 1; tries <= HUNTED_BOARDS && work > 0; tries++) {
         const game = huntedGame(task, mastery, random);
         const price = game ? gameCost(agent, game) : Number.POSITIVE_INFINITY;
         if (game && price <= work) games.push(game);
         work -= price <= work ? price : typicalHeaps(family);
         if (games.length < batch && tries < HUNTED_BOARDS && work > 0) continue;
-        const passed = games.length > 0 ? await playsWell(agent, games) : [];
+        const passed = games.length > 0 ? await playsWell(task, games) : [];
         if (passed.includes(false)) return games.filter((_, i) => !passed[i]);
         games = [];
+        report(Math.min(99, 100 * Math.max(tries / HUNTED_BOARDS, 1 - work / allowed)));
       }
       return [];
     },
@@ -121,9 +134,10 @@ function weakPlan(task: Task): Plan {
       const starts = Array.from({ length: count }, () => draw(random));
       return tryStarts(task, starts, work / size, random);
     },
-    async hunt(random) {
+    async hunt(random, report) {
       const tries = affordable(HUNTED_STARTS, 8, work / 2, cost);
       for (let done = 0; done < tries; done += batch) {
+        report((100 * done) / tries);
         const starts = Array.from({ length: Math.min(batch, tries - done) }, () => huntedStart(task, random));
         const found = starts.filter((start) => start !== null);
         const failures = (await tryStarts(task, found, work / 2 / tries, random)).flatMap(

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { checkFamily } from '../../../src/game/family.js';
-import { isWinning } from '../../../src/game/solution.js';
+import { isWinning, solutionOf } from '../../../src/game/solution.js';
 import { DEFAULT_BUDGET } from '../../../src/mastery/budget.js';
-import { historyOf } from '../../../src/mastery/game.js';
 import { clopperPearson, MASTERIES, mastery, winningMoveRate } from '../../../src/mastery/index.js';
+import { historyOf } from '../../../src/mastery/record.js';
 import { itemSampler } from '../../../src/mastery/sampled/draw.js';
 import { startSampler } from '../../../src/mastery/sampled/weak.js';
 import { randomStream } from '../../../src/support/random.js';
@@ -62,6 +62,7 @@ describe('the sample', () => {
     (family, role) => {
       const task = {
         agent: shakyFrames(null, 0, 2),
+        solution: solutionOf(),
         family: checkFamily(family),
         role,
         samples: 1,

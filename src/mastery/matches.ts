@@ -1,9 +1,8 @@
-import { type Agent, hasMemory, type Reply } from '../agent/agent.js';
+import { hasMemory, type Reply } from '../agent/agent.js';
 import { decideAll, takeSeat } from '../agent/decide.js';
-import { type Board, isLegal, type Move } from '../game/board.js';
-import { isWinningMove } from '../game/solution.js';
-import type { Game } from './game.js';
-import { winnerOf } from './items.js';
+import { type Board, isLegal, isOver, type Move } from '../game/board.js';
+import type { Ruleset } from '../game/rules.js';
+import type { Entrant, GameRecord } from './record.js';
 
 /** A start, which the agent plays from the side that can win it, and an opponent. A null move ends the game. */
 export interface Match {
@@ -13,13 +12,14 @@ export interface Match {
 
 export interface Outcome {
   /** The game up to the agent's first wrong move, if it made one. */
-  failure?: { readonly game: Game; readonly move: Reply };
+  failure?: { readonly game: GameRecord; readonly move: Reply };
   /** Whether the game was stopped before its end. */
   cut?: boolean;
 }
 
 /** Plays the matches side by side, so that the agent is asked in batches, for at most `turns` moves of its own each. */
-export async function playMatches(agent: Agent, matches: readonly Match[], turns: number): Promise<Outcome[]> {
+export async function playMatches(entrant: Entrant, matches: readonly Match[], turns: number): Promise<Outcome[]> {
+  const { agent, solution } = entrant;
   const tables = matches.map(({ start, opponent }) => ({
     start,
     opponent,
@@ -47,7 +47,9 @@ export async function playMatches(agent: Agent, matches: readonly Match[], turns
     play(table, move);
     return true;
   }
-  let open = tables.filter((table) => winnerOf(table.start) === 'first' || opponentMoves(table));
+  // Only under misère can the agent come to move in a game that is over, and it has then won.
+  const goesOn = (table: Table) => !(solution.rules.misere && isOver(table.board, solution.rules));
+  let open = tables.filter((table) => (solution.isWinning(table.start) || opponentMoves(table)) && goesOn(table));
   for (let turn = 0; turn < turns && open.length > 0; turn++) {
     const shown = open.map(show);
     const replies = hasMemory(agent)
@@ -57,12 +59,12 @@ export async function playMatches(agent: Agent, matches: readonly Match[], turns
           open.map((table) => table.frames.slice()),
         );
     open = open.filter((table, i) => {
-      if (!isWinningMove(table.board, replies[i])) {
+      if (!solution.isWinningMove(table.board, replies[i])) {
         table.outcome.failure = { game: { start: table.start, moves: table.moves }, move: replies[i] };
         return false;
       }
       play(table, replies[i] as Move);
-      return opponentMoves(table);
+      return opponentMoves(table) && goesOn(table);
     });
   }
   for (const table of open) table.outcome.cut = true;
@@ -70,12 +72,12 @@ export async function playMatches(agent: Agent, matches: readonly Match[], turns
 }
 
 /** The match in which the opponent repeats its moves of `game`, leaving out any that have become illegal. */
-export function rematch({ start, moves }: Game): Match {
+export function rematch({ start, moves }: GameRecord, rules: Ruleset): Match {
   const script = moves.filter((_, i) => (moves.length - i) % 2 === 1).reverse();
   return {
     start,
     opponent(board) {
-      while (script.length > 0 && !isLegal(board, script.at(-1))) script.pop();
+      while (script.length > 0 && !isLegal(board, script.at(-1), rules)) script.pop();
       return script.pop() ?? null;
     },
   };

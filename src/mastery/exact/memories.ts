@@ -4,7 +4,6 @@ import { decideAll } from '../../agent/decide.js';
 import { isolated } from '../../agent/guard.js';
 import { type MemoryKey, memoryKey } from '../../agent/memory-key.js';
 import type { Move } from '../../game/board.js';
-import { isWinningMove } from '../../game/solution.js';
 import type { Meter } from '../budget.js';
 import { Ints, Pairs } from '../tables.js';
 import type { Boards } from './boards.js';
@@ -23,24 +22,26 @@ export interface Arrival {
   readonly keep: boolean;
 }
 
-export interface Mind {
+export interface Memories {
   /** Whether its move depends on the last board alone. */
   readonly oneBoard: boolean;
-  /** The work of one answer, which the caller charges. It is 0 if the mind charges for itself. */
+  /** The work of one answer, which the caller charges. It is 0 if that is charged here. */
   readonly price: number;
   /** The memory once it has seen `board`. Before the first board the memory is 0. */
   after(memory: number, from: number, board: number, toMove: boolean): number;
-  /** For each arrival, the board of nim-sum 0 that the agent leaves, or WRONG. */
+  /** For each arrival, the lost board that the agent leaves, or WRONG. */
   answer(arrivals: readonly Arrival[]): Promise<number[]>;
 }
 
-export function mindOf(agent: Agent, boards: Boards, heaps: number, meter: Meter): Mind {
-  return hasMemory(agent) ? memoryMind(isolated(agent), boards, heaps, meter) : frameMind(agent, boards, heaps, meter);
+export function memoriesOf(agent: Agent, boards: Boards, heaps: number, meter: Meter): Memories {
+  return hasMemory(agent)
+    ? ownMemories(isolated(agent), boards, heaps, meter)
+    : frameMemories(agent, boards, heaps, meter);
 }
 
 function outcome(boards: Boards, id: number, reply: Reply): number {
   const board = boards.unpack(id);
-  return isWinningMove(board, reply) ? boards.after(id, board, reply as Move) : WRONG;
+  return boards.solution.isWinningMove(board, reply) ? boards.after(id, board, reply as Move) : WRONG;
 }
 
 /** Stored answers are shifted so that the 0 of an unset place means that none is known. */
@@ -48,7 +49,7 @@ const SHIFT = 3;
 const PENDING = -2;
 
 /** A memory is the boards before the current one that the agent's next request will hold. */
-function frameMind(agent: FrameAgent, boards: Boards, heaps: number, meter: Meter): Mind {
+function frameMemories(agent: FrameAgent, boards: Boards, heaps: number, meter: Meter): Memories {
   const frames = agent.frames ?? Number.POSITIVE_INFINITY;
   // A path is a shorter path and one more board. Path 0 is empty.
   const paths = new Pairs();
@@ -110,7 +111,7 @@ function frameMind(agent: FrameAgent, boards: Boards, heaps: number, meter: Mete
 /** The most calls of `observe` whose results are kept. Later ones are repeated when they are needed again. */
 const MAX_KEPT_CALLS = 2 ** 20;
 
-function memoryMind(agent: MemoryAgent, boards: Boards, heaps: number, meter: Meter): Mind {
+function ownMemories(agent: MemoryAgent, boards: Boards, heaps: number, meter: Meter): Memories {
   const ids = new Map<MemoryKey, number>();
   const memories: unknown[] = [];
   function idOf(memory: unknown): number {

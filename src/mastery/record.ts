@@ -2,37 +2,37 @@ import { type Agent, hasMemory, type MemoryAgent, type Reply } from '../agent/ag
 import { decideAll, takeSeat } from '../agent/decide.js';
 import { applyMove, type Board, type History, type Move, moveBetween } from '../game/board.js';
 import type { Seat } from '../game/family.js';
-import { isWinningMove } from '../game/solution.js';
+import type { Solution } from '../game/solution.js';
 
 /** A history with the agent to move at its end, kept as moves: the boards of a long game would not fit in memory. */
-export interface Game {
+export interface GameRecord {
   readonly start: Board;
   readonly moves: readonly Move[];
 }
 
-export const seatIn = (game: Game): Seat => (game.moves.length % 2 === 0 ? 'first' : 'second');
+export const seatIn = (game: GameRecord): Seat => (game.moves.length % 2 === 0 ? 'first' : 'second');
 
 /** The board after the first `plies` moves, as a fresh array. */
-export function boardAfter({ start, moves }: Game, plies = moves.length): number[] {
+export function boardAfter({ start, moves }: GameRecord, plies = moves.length): number[] {
   const board = start.slice();
   for (let i = 0; i < plies; i++) board[moves[i].heap] = moves[i].to;
   return board;
 }
 
 /** The last `frames` boards, or all of them, as fresh arrays. */
-export function historyOf(game: Game, frames: number | null = null): Board[] {
+export function historyOf(game: GameRecord, frames: number | null = null): Board[] {
   const skipped = frames === null ? 0 : Math.max(0, game.moves.length + 1 - frames);
   const history: Board[] = [boardAfter(game, skipped)];
   for (let i = skipped; i < game.moves.length; i++) history.push(applyMove(history[i - skipped], game.moves[i]));
   return history;
 }
 
-export function gameOf(history: History): Game {
+export function recordGame(history: History): GameRecord {
   return { start: history[0], moves: history.slice(1).map((board, i) => moveBetween(history[i], board) as Move) };
 }
 
 /** The agent's move at the end of each game. It is handed copies, so it cannot change what it is judged on. */
-export async function repliesTo(agent: Agent, games: readonly Game[]): Promise<Reply[]> {
+export async function repliesTo(agent: Agent, games: readonly GameRecord[]): Promise<Reply[]> {
   if (hasMemory(agent)) return games.map((game) => replyFromMemory(agent, game));
   return decideAll(
     agent,
@@ -40,7 +40,7 @@ export async function repliesTo(agent: Agent, games: readonly Game[]): Promise<R
   );
 }
 
-function replyFromMemory(agent: MemoryAgent, { start, moves }: Game): Reply {
+function replyFromMemory(agent: MemoryAgent, { start, moves }: GameRecord): Reply {
   const player = takeSeat(agent);
   const board = start.slice();
   for (const [i, move] of moves.entries()) {
@@ -51,10 +51,16 @@ function replyFromMemory(agent: MemoryAgent, { start, moves }: Game): Reply {
   return player.move(board) as Reply;
 }
 
-/** For each game, whether the agent's move at its end leaves nim-sum 0. */
-export async function playsWell(agent: Agent, games: readonly Game[]): Promise<boolean[]> {
+/** An agent in a game. */
+export interface Entrant {
+  readonly agent: Agent;
+  readonly solution: Solution;
+}
+
+/** For each game, whether the agent's move at its end is a winning one. */
+export async function playsWell({ agent, solution }: Entrant, games: readonly GameRecord[]): Promise<boolean[]> {
   const replies = await repliesTo(agent, games);
-  return games.map((game, i) => isWinningMove(boardAfter(game), replies[i]));
+  return games.map((game, i) => solution.isWinningMove(boardAfter(game), replies[i]));
 }
 
 /** How many requests of `cells` heap sizes each go into one batch. */
