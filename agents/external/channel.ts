@@ -71,11 +71,11 @@ export async function openChannel(command: string | Program, label: string, time
   function timedOut(): void {
     const [waited, unfinished, before] = [`timed out after ${timeout} s before ${owed()}`, lines.rest, linesHeard];
     fail(() => {
-      if (linesHeard > before) return `${waited}, and printed only once its input was closed. ${FLUSH_CURE}`;
       if (unfinished.length > FLOOD) {
         const flood = `it printed ${grouped(unfinished.length)} characters with no line end, beginning ${clip(unfinished)}`;
         return `${waited}: ${flood}. ${LOG_CURE}`;
       }
+      if (linesHeard > before) return `${waited}, and printed only once its input was closed. ${FLUSH_CURE}`;
       if (unfinished)
         return `${waited}: it printed ${clip(unfinished)} with no line end. End each value with a newline.`;
       const first = greeting ? '' : `It must first print a line such as ${GREETING}. `;

@@ -51,8 +51,10 @@ export function conflict(agent: string, mastery: Mastery, against: Witness | str
   );
 }
 
-/** Starting boards, with their width stated. */
-type Starts = { readonly boards: readonly Board[] } | { readonly heaps: number | 'any'; readonly bits: number | 'any' };
+/** Starting boards, and the width at which they were played. */
+type Starts = ({ readonly boards: readonly Board[] } | { readonly heaps: number | 'any' }) & {
+  readonly bits: number | 'any';
+};
 
 /** What one call found. A sample of `winningMoveRate` is `{family: {heaps, bits}, role: 'first', rate}`. */
 export interface Evidence extends Partial<Record<Mastery, Pick<Score, 'verdict' | 'witness'> | null>> {
@@ -63,26 +65,35 @@ export interface Evidence extends Partial<Record<Mastery, Pick<Score, 'verdict' 
   readonly move?: number | null;
 }
 
-/** Throws if any of `evidence` refutes what any of it proves. All of it is about one agent, feed and game. */
-export function checkEvidence(agent: string, evidence: readonly Evidence[]): void {
+/**
+ * Throws if any of `evidence` refutes what any of it proves. All of it is about one agent, feed and game. `byWidth` says
+ * that the agent may play a board differently at another width, as one with `atWidth` may.
+ */
+export function checkEvidence(agent: string, evidence: readonly Evidence[], byWidth = true): void {
   for (const proof of evidence) {
+    const covers = (family: Starts, role: Role) =>
+      (proof.role === 'both' || proof.role === role) &&
+      (!byWidth || proof.family.bits === 'any' || proof.family.bits === family.bits) &&
+      includes(proof.family, family);
     for (const mastery of MASTERIES.filter((name) => proof[name]?.verdict === 'proved')) {
       for (const other of evidence) {
-        const against = refutation(other, proof, mastery);
+        const against = refutation(other, mastery, covers);
         if (against) throw conflict(agent, mastery, against);
       }
     }
   }
 }
 
-function refutation(other: Evidence, proof: Evidence, mastery: Mastery): Witness | string | null {
-  const covers = (family: Starts, role: Role) =>
-    (proof.role === 'both' || proof.role === role) && includes(proof.family, family);
+function refutation(other: Evidence, mastery: Mastery, covers: (family: Starts, role: Role) => boolean) {
   const isInside = covers(other.family, other.role);
   for (const name of mastery === 'strong' ? MASTERIES : [mastery]) {
     if (other[name]?.verdict !== 'refuted') continue;
     const { witness } = other[name];
-    if (witness && covers({ boards: [witness.opening?.start ?? witness.history[0]] }, witness.role)) return witness;
+    if (
+      witness &&
+      covers({ boards: [witness.opening?.start ?? witness.history[0]], bits: other.family.bits }, witness.role)
+    )
+      return witness;
     if (isInside) return `${name} mastery was refuted on starts that the proof covers`;
   }
   const { rate, move } = other;

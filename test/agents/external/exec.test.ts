@@ -104,6 +104,11 @@ test.each([
   ['hangs', 'say(None); time.sleep(600)', /timed out after 5 s before its reply to .*--timeout/],
   ['forgets to flush', 'print("null", flush=count == 0)', /only once its input was closed\. Flush/],
   ['forgets the newline', 'print("null\\nnull", end="", flush=True); time.sleep(600)', /`null` with no line end/],
+  [
+    'floods its output',
+    'print("null\\n" + "." * 20000, end="")\n    while True: print("." * 99, end="", flush=True); time.sleep(0.01)',
+    /with no line end(?!.*Flush)/,
+  ],
 ])('an agent that %s times out, with the cause', async (_, each, message) => {
   stopClock();
   const agent = await loadAgent(program({ each }), { timeout: 5 });
