@@ -146,7 +146,7 @@ function onCopies<State>(bidder: Bidder<State>): Bidder<State> {
 const [BOARDS, BOARDS_IN_A_GAME] = [2000, 8];
 
 /** Mostly short and sometimes long, of a few sizes or of many, with the empty and the full heap favoured. */
-function anyBoard(rows: number, random: Random): Board {
+export function anyBoard(rows: number, random: Random): Board {
   const heaps = Math.floor((random.below(20) === 0 ? 1000 : 16) ** random.next());
   const sizes = Array.from({ length: 1 + random.below(3) }, () => random.pick([0, 1, rows - 1, random.below(rows)]));
   const oddOnes = random.pick([0, 0.1, 1, 1]);
