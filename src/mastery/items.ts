@@ -26,7 +26,7 @@ type Reach = (size: number) => number;
 /**
  * Two more moves, one of them a winning one, lead from an item to another with the same side to move, until they
  * would end the game. So a side has items exactly when it can meet one of these last ones: so many heaps of one kind,
- * with no move left on the others.
+ * with no move left on the others. (Under misère, two heaps with stones are an item, or two moves from (1,1).)
  */
 const lastItems = remembered(({ rules, summaryOf }: Solution) => {
   function reach(isGoal: (size: number) => boolean): Reach {
@@ -40,7 +40,7 @@ const lastItems = remembered(({ rules, summaryOf }: Solution) => {
   return {
     ended: reach((size) => rules.count(size) === 0),
     strong: rules.misere
-      ? [last(1, (size) => size > 1), last(2, (size) => size === 1)]
+      ? [last(1, (size) => size > 1), last(2, (size) => size > 0)]
       : [last(1, (size) => value(size) > 0)],
     restoration: rules.misere
       ? [last(2, (size) => size === 2), last(3, (size) => size === 1)]

@@ -1,15 +1,19 @@
-/** Whether the mover wins, by searching the game tree. It shares no code with the source. */
-export function solver(maxTake = Number.POSITIVE_INFINITY) {
+/** A game's tree, and whether the mover wins by a search of it. It shares no code with the source. */
+export function treeOf(allows = (_from, _to) => true, misere = false) {
+  const successors = (board) =>
+    board.flatMap((size, heap) =>
+      Array.from({ length: size }, (_, to) => to).flatMap((to) => (allows(size, to) ? [board.with(heap, to)] : [])),
+    );
   const known = new Map();
-  return function wins(board) {
+  function moverWins(board) {
     const key = board.toSorted().join();
     if (!known.has(key)) {
-      const takes = (size) => Array.from({ length: Math.min(size, maxTake) }, (_, i) => i + 1);
-      known.set(
-        key,
-        board.some((size, heap) => takes(size).some((take) => !wins(board.with(heap, size - take)))),
-      );
+      const next = successors(board);
+      known.set(key, next.length === 0 ? misere : next.some((after) => !moverWins(after)));
     }
     return known.get(key);
-  };
+  }
+  return { allows, successors, moverWins };
 }
+
+export const solver = (maxTake = Number.POSITIVE_INFINITY) => treeOf((from, to) => from - to <= maxTake).moverWins;

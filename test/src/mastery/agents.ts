@@ -12,25 +12,25 @@ function digest(value, seed) {
 }
 
 /** The optimal move, except for one `seen` in `oneIn`: then any move, legal or not, or none. */
-function shaky(board, seen, seed, oneIn) {
+function shaky(board, seen, seed, oneIn, best) {
   const hash = digest(seen, seed);
-  if (hash % oneIn !== 0) return optimalMove(board);
+  if (hash % oneIn !== 0) return best(board);
   return (hash >>> 10) % 5 === 0 ? null : { heap: (hash >>> 14) % (board.length + 1), to: (hash >>> 20) % 4 };
 }
 
-export const shakyFrames = (frames, seed, oneIn) => ({
+export const shakyFrames = (frames, seed, oneIn, best = optimalMove) => ({
   name: `frames ${frames}`,
   frames,
-  move: (history) => shaky(history.at(-1), history, seed, oneIn),
+  move: (history) => shaky(history.at(-1), history, seed, oneIn, best),
 });
 
-export const shakyMemory = (size, seed, oneIn, feed = 'post-move') => ({
+export const shakyMemory = (size, seed, oneIn, feed = 'post-move', best = optimalMove) => ({
   name: `memory ${size}`,
   start: { kept: [0] },
   observe(memory, board, toMove) {
     if (!toMove && feed === 'decision') return { memory, move: null };
     const seen = [memory, board, toMove];
-    return { memory: { kept: [digest(seen, seed + 1) % size] }, move: shaky(board, seen, seed, oneIn) };
+    return { memory: { kept: [digest(seen, seed + 1) % size] }, move: shaky(board, seen, seed, oneIn, best) };
   },
 });
 

@@ -1,23 +1,15 @@
 // The three masteries straight from their definitions: every history, no merging, and no nim-sum.
 import { expect } from 'vitest';
 import { decide } from '../../../src/agent/decide.js';
-import { solver } from '../game/solver.js';
+import { treeOf } from '../game/solver.js';
 
-const successors = (board) =>
-  board.flatMap((size, heap) => Array.from({ length: size }, (_, to) => board.with(heap, to)));
-
-const moverWins = solver();
+const NIM = treeOf();
 
 /** The board that the agent leaves, or undefined if its move is missing or illegal. */
-function played(agent, history) {
+function played(agent, history, { successors }) {
   const [board, move] = [history.at(-1), decide(agent, history)];
   return successors(board).find((next) => next[move?.heap] === move?.to && move?.to < board[move?.heap]);
 }
-
-const playsWell = (agent, history) => {
-  const next = played(agent, history);
-  return next !== undefined && !moverWins(next);
-};
 
 export function allBoards(heaps, bits) {
   if (heaps === 0) return [[]];
@@ -29,8 +21,15 @@ export function allBoards(heaps, bits) {
 export const startsOf = (family) =>
   family.boards ? [...new Map(family.boards.map((b) => [b.join(), b])).values()] : allBoards(family.heaps, family.bits);
 
-/** For each mastery: its items with whether each passes, and the length of a shortest witness. */
-export function naive(agent, family, role) {
+/** For each mastery: its items with whether each passes, and the length of a shortest witness. Given
+ * `oneBoard`, an agent's word that it reads no more, each move is followed once, and `shortest` means nothing. */
+export function naive(agent, family, role, tree = NIM, oneBoard = false) {
+  const seen = new Set();
+  const { successors, moverWins } = tree;
+  const playsWell = (agent, history) => {
+    const next = played(agent, history, tree);
+    return next !== undefined && !moverWins(next);
+  };
   const fresh = () => ({ items: new Map(), shortest: Number.POSITIVE_INFINITY });
   const found = { strong: fresh(), weak: fresh(), restoration: fresh() };
   function note(mastery, item, passes, length) {
@@ -39,18 +38,26 @@ export function naive(agent, family, role) {
   }
   function anyPlay(history, toMove) {
     const [before, board] = [history.at(-2), history.at(-1)];
-    if (toMove && moverWins(board)) {
+    if (toMove && moverWins(board) && successors(board).length > 0) {
       const passes = playsWell(agent, history);
       note('strong', board.join(), passes, history.length);
       if (before && !moverWins(before)) note('restoration', `${before}>${board}`, passes, history.length);
     }
+    if (oneBoard && seen.size === seen.add(`${board} ${toMove}`).size) return;
     for (const next of successors(board)) anyPlay([...history, next], !toMove);
   }
+  const won = new Map();
   function wins(history, toMove, flawless) {
+    const key = `${history.at(-1)} ${toMove}`;
+    if (!oneBoard || !won.has(key)) won.set(key, search(history, toMove, flawless));
+    return won.get(key);
+  }
+  function search(history, toMove, flawless) {
+    if (successors(history.at(-1)).length === 0) return moverWins(history.at(-1)) === toMove;
     // Every reply is tried even after a loss, so that the shortest witness is seen.
     if (!toMove)
       return successors(history.at(-1)).reduce((all, next) => wins([...history, next], true, flawless) && all, true);
-    const [next, well] = [played(agent, history), playsWell(agent, history)];
+    const [next, well] = [played(agent, history, tree), playsWell(agent, history)];
     if (flawless && !well) found.weak.shortest = Math.min(found.weak.shortest, history.length);
     return next !== undefined && wins([...history, next], false, flawless && well);
   }
@@ -71,7 +78,7 @@ export function countsOf({ items }) {
 }
 
 /** Checks a witness against the definitions. `winning` decides boards, for those too large to solve by search. */
-export function expectWitness(agent, family, role, mastery, witness, winning = moverWins) {
+export function expectWitness(agent, family, role, mastery, witness, winning = NIM.moverWins, allows = NIM.allows) {
   const { history, move } = witness;
   const [start, board] = [history[0], history.at(-1)];
   if (family.boards) expect(family.boards).toContainEqual(start);
@@ -82,12 +89,14 @@ export function expectWitness(agent, family, role, mastery, witness, winning = m
   for (let i = 1; i < history.length; i++) {
     const changes = history[i].map((size, heap) => size - history[i - 1][heap]).filter((change) => change !== 0);
     expect([history[i].length, changes.map(Math.sign)]).toEqual([start.length, [-1]]);
+    expect(history[i].every((to, heap) => to === history[i - 1][heap] || allows(history[i - 1][heap], to))).toBe(true);
   }
   expect(witness.role).toBe(history.length % 2 === 1 ? 'first' : 'second');
   expect(['both', witness.role]).toContain(role);
   expect(winning(board)).toBe(true);
   expect(decide(agent, history) ?? null).toEqual(move);
-  const legal = Number.isInteger(move?.to) && move.to >= 0 && move.to < board[move.heap];
+  const legal =
+    Number.isInteger(move?.to) && move.to >= 0 && move.to < board[move.heap] && allows(board[move.heap], move.to);
   expect(legal && !winning(board.with(move.heap, move.to))).toBe(false);
   if (mastery === 'restoration') expect(winning(history.at(-2))).toBe(false);
   if (mastery !== 'weak') return;
