@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Agent, type FrameAgent, hasMemory, type MemoryAgent } from '../src/agent/agent.js';
 import { decide, decideAll, framesOf } from '../src/agent/decide.js';
-import { familyFor, inGame } from '../src/agent/fit.js';
+import { fitted } from '../src/agent/fit.js';
 import { asMove } from '../src/agent/guard.js';
 import { isUnchanged, plainCopy } from '../src/agent/memory-key.js';
 import { directOf } from '../src/agent/recheck.js';
@@ -39,9 +39,9 @@ const MAX_CELLS = 20_000_000;
 /** Asks `agent` about random histories, and rejects with an error that names the first breach of its contract. */
 export async function checkAgent(given: Agent, options: CheckAgentOptions = {}): Promise<AgentReport> {
   checkOptions('checkAgent', options, { family: 1, rules: 1, samples: 1, seed: 1 });
-  const { agent, rules } = inGame(directOf(given), options.rules);
-  const heaps = agent.heaps ?? Math.min(4, agent.maxHeaps ?? 4);
-  const family = familyFor(agent, options.family ?? { heaps, bits: Math.min(3, agent.bits ?? 3) });
+  const direct = directOf(given);
+  const small = { heaps: direct.heaps ?? Math.min(4, direct.maxHeaps ?? 4), bits: Math.min(3, direct.bits ?? 3) };
+  const { agent, rules, family } = fitted(direct, options.family ?? small, options.rules);
   const random = randomStream(options.seed ?? 0, 'check-agent');
   const histories = drawHistories(family, rules, checkInteger('samples', options.samples ?? 500, 1, 1_000_000), random);
   const checks: AgentReport['checks'][number][] = [];

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Usage: check_machine.py MACHINE.json
 
-Checks that a nimgym machine makes a winning move on every winning board of its game, of any number of heaps.
-Exit status: 0 proved, 1 refuted, 2 bad file, 3 undecided (possible only if the machine carries state).
+Checks that a nimgym machine makes a winning move on every winning board of its game, of any number of heaps,
+and for a bitwise machine of any width too.
+Exit status: 0 proved, 1 refuted, 2 bad file, 3 undecided (only for a bitwise machine, or one that carries state).
 """
 import json
 import re
@@ -13,32 +14,43 @@ from functools import lru_cache
 NO_BID = -2**53  # Below every score.
 
 
+def check_shapes(tables, shapes):
+    def fits(value, shape, allowed):
+        if not shape:
+            return type(value) is int and value in allowed
+        return type(value) is list and len(value) == shape[0] and all(fits(v, shape[1:], allowed) for v in value)
+
+    for key, shape, allowed in shapes:
+        if not fits(tables[key], shape, allowed):
+            raise ValueError(f"{key} has the wrong shape, or an entry out of range")
+
+
 def load(path):
     with open(path, encoding="utf-8-sig") as file:
         m = json.load(file)
-    if m["format"] != "nimgym-machine" or m["version"] not in (1, 2):
-        raise ValueError("not a nimgym-machine file of version 1 or 2")
+    if m["format"] not in ("nimgym-machine", "nimgym-bitwise-machine") or m["version"] not in (1, 2):
+        raise ValueError("not a nimgym-machine or nimgym-bitwise-machine file of version 1 or 2")
     if m["version"] == 1 and m.setdefault("rules", "nim") != "nim":
         raise ValueError("a machine that states rules must have version 2")
+    if m["format"] == "nimgym-bitwise-machine":
+        if m["rules"] != "nim":
+            raise ValueError("a bitwise machine is checked for ordinary NIM alone; export it with --bits B")
+        c, h = len(m["column"]["step"]), len(m["heap"]["step"])
+        check_shapes(m["column"], [("start", (), range(c)), ("step", (c, 2), range(c))])
+        check_shapes(m["heap"], [("start", (), range(h)), ("step", (h, c, 2), range(h)), ("out", (h, c, 2), range(2)),
+                                 ("score", (h,), range(NO_BID + 1, 2**53))])
+        return m, range(2)
     if not 1 <= m["bits"] <= 16:
         raise ValueError("bits is not from 1 to 16")
     n, rows = len(m["step"]), 1 << m["bits"]
     m.setdefault("latch", list(range(n)))
     m.setdefault("stream", [[state] * rows for state in range(n)])
     m.setdefault("carry", [m["start"]] * n)
-
-    def fits(value, shape, allowed):
-        if not shape:
-            return type(value) is int and value in allowed
-        return type(value) is list and len(value) == shape[0] and all(fits(v, shape[1:], allowed) for v in value)
-
-    for key, shape, allowed in [
+    check_shapes(m, [
         ("start", (), range(n)), ("latch", (n,), range(n)), ("carry", (n,), range(n)),
         ("step", (n, rows), range(n)), ("stream", (n, rows), range(n)),
         ("to", (n, rows), range(-1, rows)), ("score", (n, rows), range(NO_BID + 1, 2**53)),
-    ]:
-        if not fits(m[key], shape, allowed):
-            raise ValueError(f"{key} has the wrong shape, or an entry out of range")
+    ])
     m["game"] = game_of(m["rules"], rows)
     return m, range(rows)
 
@@ -130,6 +142,41 @@ def check(m, rows):
     return 0, f"proved: a winning move on every winning board of {m['bits']}-bit heaps, for any number of heaps{game}"
 
 
+def check_bitwise(m, bits):
+    """A heap is able if it has a 1 in the highest odd column, and right if it bids itself XOR the nim-sum."""
+    column, heap = m["column"], m["heap"]
+
+    def add_heap(node, choice):  # A column's state and parity, and the bits of up to three marked heaps.
+        (state, odd, marked), (bit, mark) = node, choice
+        return column["step"][state][bit], odd ^ bit, (*marked, bit)[:3] if mark else marked
+
+    def add_column(heaps, node):  # For each marked heap: its state, whether it is able, and whether it is right.
+        state, odd, marked = node
+        return tuple((heap["step"][h][state][x], x if odd else able, right and heap["out"][h][state][x] == x ^ odd)
+                     for (h, able, right), x in zip(heaps, marked))
+
+    def misplayed(count, columns):  # Columns after which a marked heap is able, and their first best bid does not win.
+        for heaps, word in reach(((heap["start"], 0, True),) * count, add_column, columns):
+            _, able, right = max(heaps, key=lambda reading: heap["score"][reading[0]])
+            if any(reading[1] for reading in heaps) and not (able and right):
+                return word
+        return None
+
+    empty = (column["start"], 0, ())
+    columns = [node for node, _ in reach(empty, add_heap, [(bit, mark) for bit in bits for mark in (False, True)])]
+    # If no one heap and no two heaps are misplayed, the best bid of any winning board is an able heap's, and right.
+    if not any(misplayed(count, [node for node in columns if len(node[2]) == count]) for count in (1, 2)):
+        return 0, "proved: a winning move on every winning board, for any number of heaps of any width"
+    columns = [empty]
+    for count in (1, 2, 3):  # With every heap marked, a word of columns is a real board.
+        columns = [add_heap(node, (bit, True)) for node in columns for bit in bits]
+        word = misplayed(count, columns)
+        if word:
+            board = [sum(node[2][i] << place for place, node in enumerate(word)) for i in range(count)]
+            return 1, f"refuted: no winning move on the starting board {board} at a width of {len(word)}"
+    return 3, "undecided: the proof fails, but no board of up to three heaps is misplayed"
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         print(__doc__, file=sys.stderr)
@@ -139,6 +186,6 @@ if __name__ == "__main__":
     except (OSError, ValueError, KeyError, TypeError) as error:
         print(f"cannot read {sys.argv[1]} as a machine: {type(error).__name__}: {error}", file=sys.stderr)
         sys.exit(2)
-    status, verdict = check(*machine)
+    status, verdict = (check if machine[0]["format"] == "nimgym-machine" else check_bitwise)(*machine)
     print(verdict)
     sys.exit(status)

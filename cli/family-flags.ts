@@ -4,18 +4,22 @@ import { parseBoard } from '../src/game/notation.js';
 import { checkInteger, InputError } from '../src/support/errors.js';
 import { choiceFlag, integerFlag, parseNumber, textFlag, valueFlag } from './flags.js';
 
+const countOrAny = (name: string, describe: string, max: number) =>
+  valueFlag(name, describe, (text) =>
+    text.trim().toLowerCase() === 'any' ? ('any' as const) : checkInteger(`--${name}`, parseNumber(name, text), 1, max),
+  );
+
 export const bitsFlag = { bits: integerFlag('bits', 'Bits in a heap size', 1, MAX_BITS) };
+export const anyBitsFlag = {
+  bits: countOrAny('bits', 'Bits in a heap size, or "any" for a bitwise machine', MAX_BITS),
+};
 export const roleFlag = { role: choiceFlag('role', 'The side that the agent takes (default both)', ROLES) };
 
 export const familyFlags = {
   board: { type: 'string', array: true, requiresArg: true, describe: 'A starting board, such as 1,3,5,7; repeatable' },
   boards: textFlag('boards', 'A file of starting boards, one to a line'),
   header: { type: 'boolean', describe: "The file's first row of numbers is a header; --no-header says it is a board" },
-  heaps: valueFlag('heaps', 'Every board of this many heaps, or "any"', (text) =>
-    text.trim().toLowerCase() === 'any'
-      ? ('any' as const)
-      : checkInteger('--heaps', parseNumber('heaps', text), 1, MAX_HEAPS),
-  ),
+  heaps: countOrAny('heaps', 'Every board of this many heaps, or "any"', MAX_HEAPS),
   ...bitsFlag,
 } as const;
 

@@ -2,7 +2,7 @@
 export type { Agent, Feed, FrameAgent, MemoryAgent, Policy, Reply } from './agent/agent.js';
 export { decide } from './agent/decide.js';
 export { actionOf, applyMove, type Board, type History, isLegal, legalMoves, type Move, moveOf } from './game/board.js';
-export type { FamilySpec, Role } from './game/family.js';
+export type { AnyWidthSpec, FamilySpec, Role } from './game/family.js';
 export { makeBoard, makeGame, parseBoard, parseGame } from './game/notation.js';
 export { misere, nim, type Rules, type RulesSpec, takeAtMost } from './game/rules.js';
 export { nimSum, optimalMove, type Solution, solutionOf, winningMoves } from './game/solution.js';

@@ -3,7 +3,7 @@ import { rulesName } from '../../src/game/rules.js';
 import { checkWritable, readText, writeStored } from '../../src/io/files.js';
 import { loadRules } from '../../src/io/rules.js';
 import { grouped, InputError } from '../../src/support/errors.js';
-import { bitsFlag } from '../family-flags.js';
+import { anyBitsFlag } from '../family-flags.js';
 import { agentFlags, agentPositional, defineCommand, loadOptions, rulesFlag, textFlag } from '../flags.js';
 import { plainText } from '../print.js';
 
@@ -12,7 +12,7 @@ export const command = defineCommand({
   describe: 'Write a finite-state agent as a machine file, which others can check',
   builder: (cli) =>
     cli.positional('agent', agentPositional).options({
-      ...bitsFlag,
+      ...anyBitsFlag,
       ...rulesFlag,
       out: textFlag('out', 'The file to write (default: standard output)'),
       force: { type: 'boolean', describe: 'Replace a different file' },
@@ -21,23 +21,26 @@ export const command = defineCommand({
   async handler(flags) {
     if (flags.out !== undefined) checkWritable(flags.out);
     const { withAgent } = await import('../../agents/load.js');
-    const { exportMachine } = await import('../../src/tokens/tabulate.js');
+    const { bitwiseOf, makeBitwise } = await import('../../src/tokens/bitwise.js');
+    const { exportBitwise, exportMachine } = await import('../../src/tokens/tabulate.js');
     const { makeMachine } = await import('../../src/tokens/machine.js');
     const rules = await loadRules(flags.rules);
     const machine = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) =>
-      exportMachine(agent, flags.bits, rules),
+      flags.bits === 'any' || (flags.bits === undefined && bitwiseOf(agent))
+        ? exportBitwise(agent, rules)
+        : exportMachine(agent, flags.bits, rules),
     );
-    const text = makeMachine(machine);
+    const text = 'column' in machine ? makeBitwise(machine) : makeMachine(machine);
     if (flags.out === undefined) return void process.stdout.write(text);
     if (!flags.force && statSync(flags.out, { throwIfNoEntry: false })?.isFile() && readText(flags.out) !== text) {
       throw new InputError(`${flags.out} holds something else; add --force to replace it`);
     }
     writeStored(flags.out, text);
     const game = machine.rules ? `, rules ${rulesName(machine.rules)}` : '';
-    console.log(
-      plainText(
-        `${flags.out}: a machine of ${grouped(machine.step.length)} states on ${machine.bits}-bit heaps${game}`,
-      ),
-    );
+    const size =
+      'column' in machine
+        ? `${grouped(machine.column.step.length)} column and ${grouped(machine.heap.step.length)} heap states, for any width`
+        : `${grouped(machine.step.length)} states on ${machine.bits}-bit heaps`;
+    console.log(plainText(`${flags.out}: a machine of ${size}${game}`));
   },
 });

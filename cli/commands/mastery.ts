@@ -1,8 +1,9 @@
+import type { AnyWidthSpec, FamilySpec } from '../../src/game/family.js';
 import { loadRules } from '../../src/io/rules.js';
 import { MASTERIES } from '../../src/mastery/result.js';
 import { masteryLines } from '../../src/mastery/text.js';
 import { parseChoice } from '../../src/support/errors.js';
-import { familyFlags, requiredFamily, roleFlag } from '../family-flags.js';
+import { anyBitsFlag, familyFlags, requiredFamily, roleFlag } from '../family-flags.js';
 import { agentFlags, agentPositional, defineCommand, jsonFlag, loadOptions, rulesFlag, seedFlag } from '../flags.js';
 import { plainText, printJson } from '../print.js';
 import { scoringFlags } from '../scoring-flags.js';
@@ -13,6 +14,7 @@ export const command = defineCommand({
   builder: (cli) =>
     cli.positional('agent', agentPositional).options({
       ...familyFlags,
+      ...anyBitsFlag,
       ...rulesFlag,
       ...roleFlag,
       only: {
@@ -38,7 +40,9 @@ export const command = defineCommand({
       import('../../src/mastery/mastery.js'),
       import('../progress.js'),
     ]);
-    const family = await requiredFamily(flags);
+    const { bits, board, boards, heaps = bits === 'any' && !board && !boards ? bits : undefined } = flags;
+    const starts = await requiredFamily({ ...flags, heaps, bits: undefined });
+    const family = { ...starts, bits } as FamilySpec | AnyWidthSpec;
     const { role, method, only, samples, budget, seed } = flags;
     const rules = await loadRules(flags.rules);
     const result = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) =>

@@ -24,6 +24,13 @@ export function familyFor(agent: Limits, spec: FamilySpec): Family {
 /** The agent as it plays a family of this width. */
 export const atWidth = (agent: Agent, bits: number): Agent => agent.atWidth?.(bits) ?? agent;
 
+/** The game, the checked family, and the agent as it plays that family of that game. */
+export function fitted(given: Agent, spec: FamilySpec, asked?: RulesSpec) {
+  const { agent, rules } = inGame(given, asked);
+  const family = familyFor(agent, spec);
+  return { agent: atWidth(agent, family.bits), rules, family };
+}
+
 /** Why the agent cannot play this family, or null if it can. */
 export function misfit({ bits, heaps, maxHeaps, maxStones }: Limits, family: Family): string | null {
   if (bits !== undefined && family.bits > bits) return `it reads ${bits} bits, and the family has ${family.bits}`;

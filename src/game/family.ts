@@ -14,6 +14,11 @@ export type FamilySpec =
   | { readonly boards: readonly Board[]; readonly bits?: number }
   | { readonly heaps: number | 'any'; readonly bits?: number };
 
+/** The same at every width, which only a bitwise machine can be judged on. */
+export type AnyWidthSpec =
+  | { readonly boards: readonly Board[]; readonly bits: 'any' }
+  | { readonly heaps: number | 'any'; readonly bits: 'any' };
+
 /** A checked family: within the limits, with its width settled, no duplicates and at least one stone. */
 export type Family =
   | { readonly kind: 'list'; readonly boards: readonly Board[]; readonly bits: number }
@@ -82,10 +87,11 @@ export function randomStart(family: FiniteFamily, random: Random): Board {
 }
 
 /** The family in words, for a heading. */
-export function describeFamily(family: Family): string {
-  const bits = `${family.bits} ${family.bits === 1 ? 'bit' : 'bits'}`;
+export function describeFamily(family: Family, anyWidth = false): string {
+  const bits = anyWidth ? 'any width' : `${family.bits} ${family.bits === 1 ? 'bit' : 'bits'}`;
   if (family.kind === 'any') return `any number of heaps of ${bits}`;
   if (family.kind === 'all') return `${grouped(family.heaps)} ${family.heaps === 1 ? 'heap' : 'heaps'} of ${bits}`;
+  if (anyWidth) return `${describeFamily(family)} at any width`;
   if (family.boards.length > 3) return `${grouped(family.boards.length)} listed boards`;
   return family.boards.map((board) => makeBoard(board)).join(', ');
 }

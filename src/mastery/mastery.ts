@@ -1,12 +1,15 @@
 import type { Agent } from '../agent/agent.js';
-import { familyFor, inGame } from '../agent/fit.js';
+import { fitted } from '../agent/fit.js';
 import { guarded } from '../agent/guard.js';
-import { describeFamily, type FamilySpec, ROLES, type Role } from '../game/family.js';
-import type { RulesSpec } from '../game/rules.js';
+import { type AnyWidthSpec, describeFamily, type FamilySpec, ROLES, type Role } from '../game/family.js';
+import { MAX_BITS, type RulesSpec } from '../game/rules.js';
 import { solutionOf } from '../game/solution.js';
-import { checkInteger, checkOptions, InputError, parseChoice } from '../support/errors.js';
+import { checkInteger, checkOptions, InputError, parseChoice, quote } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import type { Seed } from '../support/random.js';
+import { bitwiseOf } from '../tokens/bitwise.js';
+import { taskAt } from './bitwise/bitwise.js';
+import { everyWidth } from './bitwise/every-width.js';
 import { DEFAULT_BUDGET, MAX_BUDGET } from './budget.js';
 import { assumptionsOf, conflict, crossExamine } from './evidence.js';
 import { hasItems, wouldRefute } from './items.js';
@@ -44,16 +47,28 @@ export interface MasteryOptions<Asked extends Mastery = Mastery> {
 }
 
 /** Scores `agent` on a family of starting boards. The caller closes the agent. */
+export function mastery<Asked extends Mastery = Mastery>(
+  agent: Agent,
+  spec: FamilySpec,
+  options?: MasteryOptions<Asked>,
+): Promise<MasteryResult<Asked>>;
+/** With `bits: 'any'`, the verdict on a bitwise machine is about every width. */
+export function mastery<Asked extends Mastery = Mastery>(
+  agent: Agent,
+  spec: FamilySpec | AnyWidthSpec,
+  options?: MasteryOptions<Asked>,
+): Promise<MasteryResult<Asked, number | 'any'>>;
 export async function mastery<Asked extends Mastery = Mastery>(
   given: Agent,
-  spec: FamilySpec,
+  spec: FamilySpec | AnyWidthSpec,
   options: MasteryOptions<Asked> = {},
-): Promise<MasteryResult<Asked>> {
+): Promise<MasteryResult<Asked, number | 'any'>> {
   const { task, method, asked } = readOptions(given, spec, options);
-  const { agent, family, role, seed } = task;
+  const { agent, family, anyWidth, role, seed } = task;
   const open = asked.filter((name) => hasItems(task, name));
 
-  const findings = shareFailures(task, await crossExamine(task, await investigate(task, method, open)));
+  const found = await (anyWidth ? everyWidth(task, open) : investigate(task, method, open));
+  const findings = shareFailures(task, await crossExamine(task, found));
 
   const scores: Partial<Record<Mastery, Score>> = {};
   for (const name of asked) {
@@ -68,7 +83,7 @@ export async function mastery<Asked extends Mastery = Mastery>(
     feed: agent.feed ?? null,
     assumes,
     ...rulesSetting(given, task.solution.rules, family.bits),
-    family: { description: describeFamily(family), heaps, bits: family.bits },
+    family: { description: describeFamily(family, anyWidth), heaps, bits: anyWidth ? 'any' : family.bits },
     role,
     seed,
     ...(scores as Record<Asked, Score>),
@@ -76,11 +91,11 @@ export async function mastery<Asked extends Mastery = Mastery>(
 }
 
 /** Refuses at once, and without asking the agent anything, whatever `mastery` would refuse as bad input. */
-export function checkMastery(agent: Agent, spec: FamilySpec, options: MasteryOptions = {}): void {
+export function checkMastery(agent: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions = {}): void {
   readOptions(agent, spec, options);
 }
 
-function readOptions(given: Agent, spec: FamilySpec, options: MasteryOptions) {
+function readOptions(given: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions) {
   checkOptions('mastery', options, {
     rules: 1,
     role: 1,
@@ -91,10 +106,17 @@ function readOptions(given: Agent, spec: FamilySpec, options: MasteryOptions) {
     budget: 1,
     onProgress: 1,
   });
-  const { agent, rules } = inGame(guarded(given), options.rules);
-  const family = familyFor(agent, spec);
+  const checked = guarded(given);
+  const anyWidth = spec?.bits === 'any';
+  if (anyWidth && !(checked.atWidth && bitwiseOf(checked))) {
+    throw new InputError(
+      `agent ${quote(checked.name)} is not a bitwise machine, which --bits any needs; give --bits B`,
+    );
+  }
+  const { agent, rules, family } = fitted(checked, anyWidth ? { ...spec, bits: MAX_BITS } : spec, options.rules);
   const task: Task = {
-    agent,
+    agent: anyWidth ? checked : agent,
+    anyWidth,
     solution: solutionOf(rules, family.bits),
     family,
     role: parseChoice('role', options.role ?? 'both', ROLES),
@@ -123,14 +145,17 @@ function shareFailures(task: Task, findings: Findings): Findings {
       const game = findings[other]?.failure;
       return game && wouldRefute(task, game, name);
     });
-    if (lender) shared[name] = { ...own, failure: findings[lender]?.failure, foundBy: lender };
+    if (lender)
+      shared[name] = { ...own, failure: findings[lender]?.failure, bits: findings[lender]?.bits, foundBy: lender };
   }
   return shared;
 }
 
 async function scoreOf(task: Task, name: Mastery, finding: Finding): Promise<Score> {
-  const { method, counts, failure, proved, reasons = [] } = finding;
-  const witness = failure ? await confirm(task, name, failure) : null;
+  const { method, counts, failure, bits, proved, reasons = [] } = finding;
+  const witness = failure
+    ? { ...(await confirm(bits ? taskAt(task, bits) : task, name, failure)), ...(bits && { bits }) }
+    : null;
   if (proved && witness) throw conflict(task.agent.name, name, witness);
   const unsettled = method === 'sampled' && counts ? 'unrefuted' : 'undecided';
   return {

@@ -1,7 +1,9 @@
 // Which method scores what.
 
 import { familySize } from '../game/family.js';
+import { bitwiseOf } from '../tokens/bitwise.js';
 import { automaton, automatonObstacle, isFiniteState } from './automaton/automaton.js';
+import { bitwise } from './bitwise/bitwise.js';
 import { exact, exactObstacle } from './exact/exact.js';
 import type { Mastery, Method, MethodChoice } from './result.js';
 import { sampled } from './sampled/sampled.js';
@@ -9,13 +11,14 @@ import type { Finding, Findings, Task } from './task.js';
 
 /** Why `method` plainly cannot apply, or null if it may. */
 export function obstacleTo(method: MethodChoice, task: Task): string | null {
+  if (task.anyWidth) return method === 'auto' || method === 'automaton' ? null : 'it needs --bits B, not any width';
   if (method === 'exact') return exactObstacle(task);
   return method === 'automaton' ? automatonObstacle(task) : null;
 }
 
 async function run(method: Method, task: Task, open: readonly Mastery[], hasFallback: boolean): Promise<Findings> {
   if (method === 'exact') return exact(task, open, hasFallback);
-  if (method === 'automaton') return automaton(task, open);
+  if (method === 'automaton') return bitwiseOf(task.agent) ? bitwise(task, open) : automaton(task, open);
   const findings: Findings = {};
   for (const name of open) findings[name] = await sampled(task, name);
   return findings;

@@ -1,5 +1,5 @@
 import type { Agent } from '../agent/agent.js';
-import { familyFor, inGame } from '../agent/fit.js';
+import { fitted } from '../agent/fit.js';
 import { guarded } from '../agent/guard.js';
 import { randomBoard } from '../game/draw.js';
 import type { RulesSpec } from '../game/rules.js';
@@ -36,9 +36,8 @@ export interface Rate {
  */
 export async function winningMoveRate(given: Agent, options: RateOptions): Promise<Rate> {
   checkOptions('winningMoveRate', options, { heaps: 1, bits: 1, rules: 1, samples: 1, seed: 1 });
-  const { agent, rules } = inGame(guarded(given), options.rules);
   const heaps = checkInteger('heaps', options.heaps, 1);
-  const family = familyFor(agent, { heaps, bits: options.bits });
+  const { agent, rules, family } = fitted(guarded(given), { heaps, bits: options.bits }, options.rules);
   const { bits } = family;
   const solution = solutionOf(rules, bits);
   if (!hasItems({ solution, family, role: 'first' }, 'strong')) {

@@ -24,6 +24,8 @@ export interface Witness {
   readonly rules?: string;
   readonly legal?: boolean;
   readonly winning?: Move;
+  /** Only where the question was about every width: the one at which the agent makes this move. */
+  readonly bits?: number;
   /** Only for a game too large to write out: the start, and the moves from it to the first board of `history`. */
   readonly opening?: { readonly start: Board; readonly moves: readonly Move[] };
 }
@@ -76,7 +78,7 @@ export function rulesSetting(agent: Pick<Agent, 'rules' | 'underRules'>, rules: 
   };
 }
 
-export interface Setting extends RulesSetting {
+export interface Setting<Bits extends number | 'any' = number> extends RulesSetting {
   readonly agent: string;
   /** Null unless the agent is a token controller. */
   readonly feed: Feed | null;
@@ -86,10 +88,12 @@ export interface Setting extends RulesSetting {
     readonly description: string;
     /** Null for listed boards. */
     readonly heaps: number | 'any' | null;
-    readonly bits: number;
+    readonly bits: Bits;
   };
   readonly role: Role;
   readonly seed: number | string;
 }
 
-export type MasteryResult<Asked extends Mastery = Mastery> = Setting & { readonly [M in Asked]: Score };
+export type MasteryResult<Asked extends Mastery = Mastery, Bits extends number | 'any' = number> = Setting<Bits> & {
+  readonly [M in Asked]: Score;
+};

@@ -12,6 +12,8 @@ export interface Task {
   /** The game, with its rules. */
   readonly solution: Solution;
   readonly family: Family;
+  /** Whether the question is about every width. The family then has the greatest, and the agent none. */
+  readonly anyWidth?: boolean;
   readonly role: Role;
   readonly samples: number;
   readonly seed: Seed;
@@ -32,6 +34,8 @@ export interface Finding extends Partial<Pick<Score, 'interval' | 'bound' | 'fou
   readonly counts?: Counts;
   /** A game at whose end the agent goes wrong. */
   readonly failure?: GameRecord;
+  /** The width of that game, where the question is about every width. */
+  readonly bits?: number;
   readonly reasons?: readonly string[];
 }
 

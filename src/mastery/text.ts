@@ -77,7 +77,7 @@ export function methodText(score: Score): string {
 }
 
 /** Three short lines: the game, what the agent did, and what would have won. Heaps are counted from 0. */
-export function witnessLines({ history, role, move, opening, rules, legal, winning }: Witness): string[] {
+export function witnessLines({ history, role, move, opening, bits, rules, legal, winning }: Witness): string[] {
   const board = history[history.length - 1];
   const right = winning ?? winningMoves(board)[0];
   const focus = [right.heap, ...(move ? [move.heap] : [])];
@@ -102,7 +102,7 @@ export function witnessLines({ history, role, move, opening, rules, legal, winni
   }
   const setting = rules ? `the rules are ${rules}` : `the nim-sum is ${nimSum(board)}`;
   return [
-    `${plies === 0 ? 'Start' : 'Game'}: ${game}. The agent plays ${role} and is to move; ${setting}.`,
+    `${plies === 0 ? 'Start' : 'Game'}: ${game}. The agent plays ${role}${bits ? `, at a width of ${bits},` : ''} and is to move; ${setting}.`,
     wrongMoveText(),
     `A winning move sets ${moveText(right)}.`,
   ];
@@ -118,7 +118,7 @@ export function rulesText({ rules, rulesTable, agentRules, otherRules }: RulesSe
 }
 
 /** A whole result as the command prints it. The names in it are the user's, and are not made safe for a terminal. */
-export function masteryLines(result: Setting & Partial<Record<Mastery, Score>>): string[] {
+export function masteryLines(result: Setting<number | 'any'> & Partial<Record<Mastery, Score>>): string[] {
   const scores = MASTERIES.flatMap((name) => (result[name] ? [{ name, ...result[name] }] : []));
   const table = [
     ['mastery', 'verdict', 'score', 'passed', 'how'],

@@ -3,9 +3,11 @@ import { z } from 'zod';
 import type { Agent, Feed } from '../agent/agent.js';
 import { trust } from '../agent/guard.js';
 import { bitsFor, MAX_BITS } from '../game/board.js';
+import type { RulesRecord } from '../game/rules.js';
 import { checkInteger, grouped, InputError } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
 import { type Bidder, type Predictor, playBoard, predictingAgent, withPredictions } from './bidder.js';
+import { checkStoredRules, RULES_VERSION } from './machine.js';
 
 export const BITWISE_FORMAT = { format: 'nimgym-bitwise-machine', version: 1 } as const;
 
@@ -20,6 +22,8 @@ export interface BitwiseMachine {
   readonly version: number;
   /** Free text, such as how the machine was made. */
   readonly about?: string;
+  /** The game that it plays. Without this it is NIM. */
+  readonly rules?: RulesRecord;
   /** Reads one bit position, down the heaps. `step` is indexed [state][bit]. */
   readonly column: { readonly start: number; readonly step: readonly ByBit[] };
   /** Reads one heap, lowest bit first. `step` and `out` are indexed [state][that column's last state][bit]. */
@@ -38,14 +42,16 @@ const outline = z.strictObject({
   format: z.string(),
   version: z.int(),
   about: z.string().optional(),
+  rules: z.unknown().optional(),
   column: z.strictObject({ start: z.unknown(), step: list }),
   heap: z.strictObject({ start: z.unknown(), step: list, out: list, score: list }),
 });
 
 /** A checked and frozen copy of a bitwise machine file's JSON value. `source` starts the message if it is refused. */
 export function parseBitwise(value: unknown, source: string): BitwiseMachine {
-  checkFormat(value, BITWISE_FORMAT, source);
+  checkFormat(value, { ...BITWISE_FORMAT, version: RULES_VERSION }, source);
   const { column, heap, ...head } = parseWith(outline, value, source);
+  checkStoredRules(head, 1, source);
   const [columns, heaps] = [column.step.length, heap.step.length];
   if (columns * heaps === 0) throw new InputError(`${source}: ${columns ? 'heap' : 'column'}.step lists no states`);
   if (columns * heaps > MAX_BITWISE_PAIRS) {
@@ -81,9 +87,14 @@ export function makeBitwise(machine: BitwiseMachine): string {
 }
 
 /** The machine at one width. Its state is that of each column, lowest first. */
-export function bitwiseBidder({ column, heap }: BitwiseMachine, name: string, bits: number): Bidder<readonly number[]> {
+export function bitwiseBidder(
+  { rules, column, heap }: BitwiseMachine,
+  name: string,
+  bits: number,
+): Bidder<readonly number[]> {
   return trust<Bidder<readonly number[]>>({
     name,
+    rules,
     bits: checkInteger('bits', bits, 1, MAX_BITS),
     start: Array.from({ length: bits }, () => column.start),
     step: (columns, row) => columns.map((state, place) => column.step[state][(row >> place) & 1]),
@@ -115,6 +126,7 @@ export function bitwiseAgent(
   }
   return playing({
     name,
+    rules: machine.rules,
     feed,
     frames: 1,
     ...withPredictions((history) => {

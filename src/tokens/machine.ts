@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { trust } from '../agent/guard.js';
-import { checkRules, type RulesRecord, type RulesSpec, recordOf } from '../game/rules.js';
+import { checkRules, MAX_TABLE_BITS, type RulesRecord, type RulesSpec, recordOf } from '../game/rules.js';
 import { checkInteger, grouped, InputError, messageOf } from '../support/errors.js';
-import { checkFormat, parseWith } from '../support/schema.js';
+import { checkFormat, type Format, parseWith } from '../support/schema.js';
 import type { Bidder } from './bidder.js';
 
 export const MACHINE_FORMAT = { format: 'nimgym-machine', version: 1 } as const;
@@ -113,10 +113,14 @@ export function checkStoredRules(machine: { version: number; rules?: unknown }, 
 }
 
 /** The same tables, as a machine of this game. */
-export function withRules({ format, version: _, about, rules: __, ...tables }: Machine, spec?: RulesSpec): Machine {
-  const rules = recordOf(checkRules(spec), tables.bits);
-  const head = rules === 'nim' ? MACHINE_FORMAT : { format, version: RULES_VERSION, rules };
-  return { ...head, ...(about !== undefined && { about }), ...tables };
+export function withRules<M extends Format & Partial<Pick<Machine, 'about' | 'rules' | 'bits'>>>(
+  { format, version: _, about, rules: __, ...tables }: M,
+  spec?: RulesSpec,
+  bits = tables.bits ?? MAX_TABLE_BITS,
+): M {
+  const rules = recordOf(checkRules(spec), bits);
+  const head = rules === 'nim' ? { version: 1 } : { version: RULES_VERSION, rules };
+  return { format, ...head, ...(about !== undefined && { about }), ...tables } as unknown as M;
 }
 
 /** The bidder that plays from a validated copy of these tables. */

@@ -1,7 +1,7 @@
 // From a bidder's code to the integer tables that the prover reads.
 
 import type { Agent } from '../agent/agent.js';
-import { inGame } from '../agent/fit.js';
+import { atWidth, inGame } from '../agent/fit.js';
 import { isTrusted } from '../agent/guard.js';
 import { copyOf, isUnchanged, type MemoryKey, memoryKey, plainCopy } from '../agent/memory-key.js';
 import type { Board } from '../game/board.js';
@@ -10,6 +10,7 @@ import type { RulesSpec } from '../game/rules.js';
 import { checkInteger, InputError, messageOf, quote, show } from '../support/errors.js';
 import { type Random, randomStream } from '../support/random.js';
 import { type Bidder, bidderOf, callText, checkedBidder, playBoard } from './bidder.js';
+import { type BitwiseMachine, bitwiseOf } from './bitwise.js';
 import {
   MACHINE_FORMAT,
   MAX_MACHINE_BITS,
@@ -23,12 +24,19 @@ import {
 /** The machine that plays as `agent` does on heaps of `bits` bits, in the game `asked`. Both default to its own. */
 export function exportMachine(given: Agent, bits = given.bits, asked?: RulesSpec): Machine {
   const { agent, rules } = inGame(given, asked);
-  const bidder = bidderOf(agent);
+  const bidder = bidderOf(bits === undefined ? agent : atWidth(agent, bits));
   if (!bidder || bidder.finite === false) {
     throw new InputError(`agent ${quote(agent.name)} is not a finite machine, as replay and a rounded network are`);
   }
   if (bits === undefined) throw new InputError(`agent ${quote(agent.name)} reads every width, so add --bits B`);
   return withRules(machineOf(bidder, bits), rules);
+}
+
+/** The tables of a bitwise machine, for every width, as a machine of the game `asked` or else of its own. */
+export function exportBitwise(agent: Agent, asked?: RulesSpec): BitwiseMachine {
+  const machine = bitwiseOf(agent);
+  if (machine) return asked === undefined ? machine : withRules(machine, asked);
+  throw new InputError(`agent ${quote(agent.name)} is not a bitwise machine, which --bits any needs; give --bits B`);
 }
 
 /** The tables of `bidder` on rows of `bits` bits, over the states that it can reach. */

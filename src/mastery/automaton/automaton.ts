@@ -2,6 +2,7 @@ import type { Board } from '../../game/board.js';
 import { grouped, quote } from '../../support/errors.js';
 import { randomStream } from '../../support/random.js';
 import { type Bidder, bidderOf } from '../../tokens/bidder.js';
+import { bitwiseOf } from '../../tokens/bitwise.js';
 import { MAX_MACHINE_ENTRIES } from '../../tokens/machine.js';
 import { tabulate } from '../../tokens/tabulate.js';
 import { meter as newMeter, OverBudget, withinBudget } from '../budget.js';
@@ -15,7 +16,7 @@ import type { Finding, Findings, Task } from '../task.js';
 import { type Faults, findFaults, originsOf, type Question } from './prover.js';
 
 /** A machine that tracks the nim-sum has at least 2^B states of 2^B rows each. */
-const MAX_PROVED_BITS = Math.log2(MAX_MACHINE_ENTRIES) / 2;
+export const MAX_PROVED_BITS = Math.log2(MAX_MACHINE_ENTRIES) / 2;
 
 export const isFiniteState = ({ agent }: Task): boolean =>
   bidderOf(agent) !== undefined && bidderOf(agent)?.finite !== false;
@@ -27,7 +28,7 @@ export function automatonObstacle(task: Task): string | null {
     return `agent ${quote(agent.name)} is not a finite machine, as replay, a rounded network and a machine file are`;
   }
   if (family.kind === 'list') return 'it needs --heaps N or --heaps any, not listed boards';
-  return family.bits > MAX_PROVED_BITS ? `its limit is ${MAX_PROVED_BITS} bits` : null;
+  return family.bits > MAX_PROVED_BITS && !bitwiseOf(agent) ? `its limit is ${MAX_PROVED_BITS} bits` : null;
 }
 
 /** Proves or refutes strong mastery on the agent's own tables, and passes on what follows for the other two. */
@@ -91,7 +92,7 @@ const HISTORIES = 200;
 const MAX_CELLS = 1_000_000;
 
 /** Legal games, shortest first, that end on the first of `suspects` on which the agent itself is seen to go wrong. */
-async function realFailures(task: Task, suspects: Board[], afresh: boolean): Promise<GameRecord[]> {
+export async function realFailures(task: Task, suspects: Board[], afresh: boolean): Promise<GameRecord[]> {
   const { solution, family, role, seed } = task;
   const { rules } = solution;
   const random = randomStream(seed, 'evaluation/automaton');
