@@ -1,3 +1,4 @@
+import { provenance } from '../../src/io/provenance.js';
 import { defineCommand, integerFlag, jsonFlag, textFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
@@ -18,14 +19,15 @@ export const command = defineCommand({
     }),
   async handler({ dir, out, only, seed, json }) {
     const { reportSweep } = await import('../../experiments/sweep/report/report.js');
-    const { countsText, problemLines } = await import('../../experiments/sweep/text.js');
+    const { countsText, problemLines } = await import('../../experiments/sweep/folder.js');
     const report = await reportSweep(dir, { out, only, seed });
-    const { title, page, counts, summary, unlisted, outcomes } = report;
+    const { title, page, counts, summary, unlisted, outcomes, findings, notes } = report;
     if (json) {
       const leftOut = report.runs.filter((run) => run.status !== 'done');
       const named = leftOut.map(({ id, status, problem }) => ({ id, status, problem }));
-      return printJson({ title, page, counts, leftOut: named, unlisted, summary });
+      return printJson({ title, page, counts, leftOut: named, unlisted, summary, notes, producedBy: provenance() });
     }
+    console.log([...findings, ...notes, ''].map(plainText).join('\n'));
     printTable(outcomes.head, outcomes.rows);
     const lines = [...problemLines(report), ...unlisted.map((id) => `${id} is left out: the sweep does not list it`)];
     console.log(['', outcomes.caption, '', countsText(report), ...lines, `Wrote ${page}`].map(plainText).join('\n'));

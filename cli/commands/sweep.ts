@@ -1,5 +1,6 @@
 import type { Sweep } from '../../experiments/sweep/folder.js';
-import { InputError } from '../../src/support/errors.js';
+import { provenance } from '../../src/io/provenance.js';
+import { counted, InputError } from '../../src/support/errors.js';
 import { defineCommand, integerFlag, jsonFlag, textFlag } from '../flags.js';
 import { plainText, printJson, printTable } from '../print.js';
 
@@ -36,7 +37,7 @@ export const command = defineCommand({
     const sbatch = [...named.map(([name, value]) => `${name}=${value}`), ...(flags.sbatch ?? [])];
     if (sbatch.length > 0 && !flags.slurm) throw new InputError(`--${named[0]?.[0] ?? 'sbatch'} needs --slurm`);
     const { planSweep, runSweep } = await import('../../experiments/sweep/sweep.js');
-    const { counted, countsText, problemLines } = await import('../../experiments/sweep/text.js');
+    const { countsText, problemLines } = await import('../../experiments/sweep/folder.js');
     const say = (...lines: string[]) => console.log(lines.map(plainText).join('\n'));
 
     if (flags.dryRun) {
@@ -49,14 +50,28 @@ export const command = defineCommand({
     if (out === undefined) throw new InputError("name the sweep's folder with --out");
     if (flags.slurm) {
       const { submitSweep } = await import('../../experiments/sweep/slurm.js');
-      const { jobs, queued, ...sweep } = await submitSweep(file, { out, force, workers, sbatch });
-      if (json) return printJson({ ...summary(sweep), jobs, queued });
-      return say(
-        countsText(sweep),
-        ...problemLines(sweep),
-        ...(queued.length > 0 ? [`Already in the queue: ${counted(queued.length, 'run')}`] : []),
-        ...jobs.map(({ job, runs }) => `Submitted job ${job}: ${counted(runs.length, 'run')}`),
-        jobs.length > 0 ? `Logs are in ${out}/slurm` : 'Nothing to submit',
+      const { jobs, queued, deferred, estimates, ...sweep } = await submitSweep(file, { out, force, workers, sbatch });
+      const logs = sbatch.some((option) => /^(--)?out(p|pu|put)?=/.test(option)) ? [] : [`Logs are in ${out}/slurm`];
+      if (json) printJson({ ...summary(sweep), jobs, queued, deferred, estimates });
+      else {
+        say(
+          countsText(sweep),
+          ...problemLines(sweep),
+          ...(queued.length > 0 ? [`Already in the queue: ${counted(queued.length, 'run')}`] : []),
+          ...jobs.map(
+            ({ job, cluster, runs }) =>
+              `Submitted job ${job}${cluster ? ` to ${cluster}` : ''}: ${counted(runs.length, 'run')}`,
+          ),
+          ...estimates,
+          ...(jobs.length > 0
+            ? logs
+            : [estimates.length + deferred.length > 0 ? 'Nothing was submitted' : 'Nothing to submit']),
+        );
+      }
+      if (deferred.length === 0) return;
+      throw new Error(
+        `${counted(deferred.length, 'run')} did not fit under the site's limit on submitted jobs; ` +
+          'give the same command again once some tasks have ended, or add --sbatch wait',
       );
     }
     const { withProgress } = await import('../progress.js');
@@ -77,5 +92,5 @@ function summary({ title, counts, runs }: Sweep) {
   const brief = runs.map(({ id, condition, seed, status, problem, config }) => {
     return { id, condition, seed, status, problem, config };
   });
-  return { title, counts, runs: brief };
+  return { title, counts, runs: brief, producedBy: provenance() };
 }

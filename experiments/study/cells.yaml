@@ -1,6 +1,9 @@
 # Which cells master NIM, and how far past their training size? Units are set so that, within a method, the
 # parameter counts are within 1% of the GRU's.
 title: Cells, supervised and by self-play
+notes:
+  - The self-play recipe was tuned for the product cell, which also has its own kind of noise, so the comparison of cells favours it.
+  - Supervised runs are told the winning moves and the nim-sum, and train on up to 12 heaps. Self-play is told who wins, and trains on up to 8.
 seeds: 10
 settings: { bits: 4, tokens: 10_000_000, steps: 1_000_000 }
 groups:

@@ -1,5 +1,7 @@
 # Do the standard cells get there by self-play with four times the budget of cells.yaml?
 title: Self-play with 40 million tokens
+notes:
+  - The self-play recipe was tuned for the product cell and for none of these, so a failure here is one of that recipe and budget.
 seeds: 5
 settings: { method: self-play, bits: 4, tokens: 40_000_000, steps: 1_000_000 }
 groups:

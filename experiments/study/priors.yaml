@@ -1,5 +1,7 @@
 # Which priors matter? Each group takes one away from the default supervised GRU, or from the default self-play learner.
 title: Priors, taken away one at a time
+notes:
+  - The self-play recipe was tuned for the product cell with all its priors. No setting was tuned again after a prior was taken away.
 seeds: 10
 settings: { method: supervised, bits: 4, tokens: 10_000_000, steps: 1_000_000 }
 groups:

@@ -1,5 +1,7 @@
 # Our two default learners on the boards of Zhou and Riis (arXiv:2205.12787), with every position enumerated.
 title: The boards of Zhou and Riis
+notes:
+  - The self-play recipe was tuned for the product cell. The supervised learner is a GRU, so the two rows differ in both method and cell.
 seeds: 10
 settings: { bits: 4, tokens: 10_000_000, steps: 1_000_000 }
 grid: { method: [self-play, supervised] }

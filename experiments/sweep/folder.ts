@@ -2,69 +2,83 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { configDifference, parseConfig } from '../../agents/learned/methods.js';
-import type { Config } from '../../agents/learned/trainer.js';
 import { readJson, VERSION, writeStored } from '../../src/io/files.js';
-import { InputError, messageOf } from '../../src/support/errors.js';
-import { checkFormat, type Format, parseWith } from '../../src/support/schema.js';
-import { configSchema, PLAN_FORMAT, type Plan, type PlannedRun, planSchema, runsOf } from './plan.js';
-import { type Costs, costsSchema, RESULT_FORMAT, type RunResult, resultSchema, scoreOn } from './result.js';
+import { provenance } from '../../src/io/provenance.js';
+import { counted, grouped, InputError, messageOf } from '../../src/support/errors.js';
+import { checkFormat, parseWith } from '../../src/support/schema.js';
+import type { Measure } from './measure.js';
+import { type Plan, type PlannedRun, planSchema, runsOf } from './plan.js';
+import { costsSchema, type RunResult, resultSchema, scoreOn } from './result.js';
+import { configSchema, difference, isOutside } from './settings.js';
 
 export const planFile = (out: string) => join(out, 'sweep.json');
 export const resultFile = (out: string, id: string) => join(out, 'results', `${id}.json`);
 export const runFolder = (out: string, id: string) => join(out, 'runs', id);
 export const claimFile = (out: string, id: string) => join(runFolder(out, id), 'run.json');
 
-export function readStored<T extends z.ZodType>(path: string, format: Format, schema: T): z.output<T> {
+const SCHEMAS = {
+  plan: planSchema,
+  result: resultSchema,
+  /** Kept in a run's folder from its first step: whose folder it is, what it has cost, and if its program has ended well. */
+  run: z.object({ config: configSchema, costs: costsSchema, trained: z.boolean().optional() }),
+  /** What a job array is to do, fixed when it is submitted: editing the sweep file later changes no queued task. */
+  array: z.object({
+    out: z.string(),
+    base: z.string(),
+    force: z.boolean(),
+    command: z.string().nullish(),
+    clusters: z.string().optional(),
+    runs: z.array(z.custom<PlannedRun>((run) => typeof (run as PlannedRun | null)?.id === 'string')),
+  }),
+};
+type Kind = keyof typeof SCHEMAS;
+export type Stored<K extends Kind> = z.output<(typeof SCHEMAS)[K]>;
+
+export function readRecord<K extends Kind>(kind: K, path: string): Stored<K> {
   const value = readJson(path);
-  checkFormat(value, format, path);
-  return parseWith(schema, value, `${path} is damaged`);
+  checkFormat(value, { format: `nimgym-sweep-${kind}`, version: 2 }, path);
+  return parseWith(SCHEMAS[kind], value, `${path} is damaged`) as Stored<K>;
 }
 
 /** One line for each key, and for each object of a list: short, and readable in a diff. */
-export function writeCompact(path: string, format: Format, value: object): void {
+export function writeRecord<K extends Kind>(kind: K, path: string, value: Stored<K>): void {
   const text = (entry: unknown) =>
     Array.isArray(entry) && entry.length > 0
       ? `[\n${entry.map((item) => `    ${JSON.stringify(item)}`).join(',\n')}\n  ]`
       : JSON.stringify(entry);
-  const lines = Object.entries({ ...format, ...value }).map(([key, entry]) => `  "${key}": ${text(entry)}`);
+  const entries = Object.entries({ format: `nimgym-sweep-${kind}`, version: versionOf(value), ...value });
+  const lines = entries.flatMap(([key, entry]) => (entry === undefined ? [] : `  "${key}": ${text(entry)}`));
   writeStored(path, `{\n${lines.join(',\n')}\n}\n`);
+}
+
+/** 2 for what a reader of version 1 would misread: another game, another width, a new measure or an outside agent. */
+function versionOf(value: Stored<Kind>): number {
+  const isNew = (measure: Measure) =>
+    measure.kind === 'policy' || measure.rules || ('family' in measure ? measure.family.bits === 'any' : measure.bits);
+  const parts = 'conditions' in value ? value.conditions : 'runs' in value ? value.runs : [value];
+  return parts.some((part) => {
+    const measures =
+      'scores' in part ? part.scores.map(({ measure }) => measure) : 'measures' in part ? part.measures : [];
+    return part.config.rules || part.config.maxTake || isOutside(part.config) || measures.some(isNew);
+  })
+    ? 2
+    : 1;
 }
 
 export function readPlan(out: string): Plan {
   if (!existsSync(planFile(out))) throw new InputError(`${out} is not a sweep's folder: it holds no sweep.json`);
-  return readStored(planFile(out), PLAN_FORMAT, planSchema);
+  return readRecord('plan', planFile(out));
 }
-
-export const writePlan = (out: string, plan: Plan) => writeCompact(planFile(out), PLAN_FORMAT, plan);
 
 export const writeResult = (out: string, result: RunResult) =>
-  writeCompact(resultFile(out, result.id), RESULT_FORMAT, result);
+  writeRecord('result', resultFile(out, result.id), result);
+
+export const readClaim = (out: string, id: string) =>
+  existsSync(claimFile(out, id)) ? readRecord('run', claimFile(out, id)) : null;
 
 export function emptyResult({ id, condition, seed, config }: PlannedRun): RunResult {
-  return {
-    id,
-    condition,
-    seed,
-    config,
-    writtenBy: VERSION,
-    trained: null,
-    scores: [],
-    costs: null,
-    error: null,
-  };
-}
-
-/** Kept beside a run's model from its first step: whose folder it is, and what the run has cost so far. */
-const CLAIM_FORMAT = { format: 'nimgym-sweep-run', version: 1 } as const;
-const claimSchema = z.object({ config: configSchema, costs: costsSchema });
-
-export function readClaim(out: string, id: string) {
-  return existsSync(claimFile(out, id)) ? readStored(claimFile(out, id), CLAIM_FORMAT, claimSchema) : null;
-}
-
-export function writeClaim(out: string, { id, config }: PlannedRun, costs: Costs): void {
-  writeCompact(claimFile(out, id), CLAIM_FORMAT, { config, costs });
+  const origin = { writtenBy: VERSION, producedBy: provenance() };
+  return { id, condition, seed, config, ...origin, trained: null, scores: [], costs: null, error: null };
 }
 
 /** `damaged`: a file of it cannot be read. `different`: its files are those of a run with other settings. */
@@ -81,18 +95,23 @@ export interface Run extends PlannedRun {
   readonly result: RunResult | null;
 }
 
-export function inspectRun(out: string, run: PlannedRun): Run {
+/** The first release could not score a model of another game, and recorded this in place of each score. */
+const UNSCORED = /^it learned another game/;
+
+/** With `asRecorded`, such a record counts as a score, as it does for a report; otherwise it is work to do. */
+export function inspectRun(out: string, run: PlannedRun, asRecorded = false): Run {
   const folder = runFolder(out, run.id);
   const found = (status: Status, problem: string | null, result: RunResult | null = null): Run => {
     return { ...run, status, problem, folder, result };
   };
   try {
     const path = resultFile(out, run.id);
-    const result = existsSync(path) ? readStored(path, RESULT_FORMAT, resultSchema) : null;
+    const result = existsSync(path) ? readRecord('result', path) : null;
+    if (result && !asRecorded) result.scores = result.scores.filter(({ refused = '' }) => !UNSCORED.test(refused));
     const other = result && difference(result.config, run.config, path);
     if (other) return found('different', other);
-    if (result?.trained && run.measures.every((measure) => scoreOn(result, measure)))
-      return found('done', null, result);
+    const isScored = run.measures.every((measure) => scoreOn(result, measure));
+    if (result?.trained && isScored) return found('done', null, result);
     const claim = readClaim(out, run.id);
     const otherClaim = claim && difference(claim.config, run.config, folder);
     if (otherClaim) return found('different', otherClaim);
@@ -101,15 +120,6 @@ export function inspectRun(out: string, run: PlannedRun): Run {
     if (error instanceof InputError) return found('damaged', messageOf(error));
     throw error;
   }
-}
-
-/** Says how the run that `place` holds differs from the wanted one, or null if they are the same. */
-export function difference(held: Config, wanted: Config, place: string): string | null {
-  if (!configDifference(held, wanted)) return null;
-  // A setting that was added since the file was written takes its default.
-  const cause = configDifference(parseConfig(held, `${place} is damaged`), parseConfig(wanted));
-  const plain = cause?.replace(/^(cell|loss)Digest is ".*" here$/, 'its $1 module has been edited since');
-  return plain ? `${place} holds a different run (${plain})` : null;
 }
 
 export interface Sweep {
@@ -124,8 +134,8 @@ export function countStatuses(runs: readonly Run[]): Record<Status, number> {
   return Object.fromEntries(counts);
 }
 
-export function inspectSweep(out: string, plan: Plan): Sweep {
-  const runs = runsOf(plan).map((run) => inspectRun(out, run));
+export function inspectSweep(out: string, plan: Plan, asRecorded = false): Sweep {
+  const runs = runsOf(plan).map((run) => inspectRun(out, run, asRecorded));
   return { title: plan.title, counts: countStatuses(runs), runs };
 }
 
@@ -134,4 +144,15 @@ export function strayResults(out: string, plan: Plan): string[] {
   const listed = new Set(runsOf(plan).map(({ id }) => id));
   const files = existsSync(join(out, 'results')) ? readdirSync(join(out, 'results')) : [];
   return files.flatMap((file) => /^([^.].*)\.json$/s.exec(file)?.[1] ?? []).filter((id) => !listed.has(id));
+}
+
+/** `12 runs: 11 done, 1 failed` */
+export function countsText({ counts, runs }: Pick<Sweep, 'counts' | 'runs'>): string {
+  const parts = STATUSES.filter((status) => counts[status] > 0).map((status) => `${grouped(counts[status])} ${status}`);
+  return `${counted(runs.length, 'run')}: ${parts.join(', ')}`;
+}
+
+/** One line for each run that is failed, damaged or different. */
+export function problemLines({ runs }: Pick<Sweep, 'runs'>): string[] {
+  return runs.filter(({ problem }) => problem).map(({ id, status, problem }) => `${id} ${status}: ${problem}`);
 }

@@ -1,59 +1,67 @@
 // A measure is one fully stated way to score a run. Runs are compared only on equal measures.
 import { z } from 'zod';
 import { FEEDS } from '../../src/agent/agent.js';
-import { checkFamily, type FamilySpec, ROLES } from '../../src/game/family.js';
+import { checkFamily, ROLES } from '../../src/game/family.js';
 import { parseBoard } from '../../src/game/notation.js';
 import { MASTERIES } from '../../src/mastery/result.js';
 import { InputError } from '../../src/support/errors.js';
+import { gameOf } from './settings.js';
 import { DEFAULT_ACCURACY, DEFAULT_SCORE, type MasterySpec, type ScoreSpec, STATED_METHODS } from './spec.js';
 
 /** `final` is the model that plays; `unrounded` is its weights before any rounding. */
 const weights = z.enum(['final', 'unrounded']);
-const bits = z.int().optional();
+const size = z.union([z.int(), z.literal('any')]);
+/** Left out, the game is the run's own. A module is named as in the sweep file, and known by its digest. */
+const game = { rules: z.string().optional(), rulesDigest: z.string().optional() };
 
+/** Here and below, a width that is left out is the run's own. */
 export const accuracyMeasure = z.object({
   kind: z.literal('accuracy'),
   weights,
   heaps: z.int(),
+  bits: z.int().optional(),
   samples: z.int(),
   seed: z.int(),
+  ...game,
 });
 
-const masteryMeasure = z.object({
-  kind: z.literal('mastery'),
+const onFamily = {
   weights,
   name: z.string().optional(),
   family: z.union([
-    z.object({ heaps: z.union([z.int(), z.literal('any')]), bits }),
-    z.object({ boards: z.array(z.array(z.int())), bits }),
+    z.object({ heaps: size, bits: size.optional() }),
+    z.object({ boards: z.array(z.array(z.int())), bits: z.int().optional() }),
   ]),
   method: z.enum(STATED_METHODS),
   role: z.enum(ROLES),
+};
+const effort = { samples: z.int(), seed: z.int(), budget: z.int(), ...game };
+
+const masteryMeasure = z.object({
+  kind: z.literal('mastery'),
+  ...onFamily,
   /** Null for the network's own feed. */
   feed: z.enum(FEEDS).nullable(),
   only: z.array(z.enum(MASTERIES)),
-  samples: z.int(),
-  seed: z.int(),
-  budget: z.int(),
+  ...effort,
 });
 
-/** Strong mastery of any number of heaps, by the automaton method. */
-const proofMeasure = z.object({ kind: z.literal('proof'), weights, budget: z.int() });
+/** The scores of `nimgym accuracy`. */
+const policyMeasure = z.object({ kind: z.literal('policy'), ...onFamily, ...effort });
 
-export const measureSchema = z.discriminatedUnion('kind', [accuracyMeasure, masteryMeasure, proofMeasure]);
+/** Strong mastery of any number of heaps, by the automaton method. */
+const proofMeasure = z.object({ kind: z.literal('proof'), weights, bits: size.optional(), budget: z.int(), ...game });
+
+export const measureSchema = z.discriminatedUnion('kind', [
+  accuracyMeasure,
+  masteryMeasure,
+  policyMeasure,
+  proofMeasure,
+]);
 
 export type Measure = z.output<typeof measureSchema>;
 export type AccuracyMeasure = z.output<typeof accuracyMeasure>;
-export type MasteryMeasure = z.output<typeof masteryMeasure>;
-
-export const masteryOptions = ({ method, role, only, samples, seed, budget }: MasteryMeasure) => ({
-  method,
-  role,
-  only,
-  samples,
-  seed,
-  budget,
-});
+export type FamilyMeasure = z.output<typeof masteryMeasure | typeof policyMeasure>;
 
 const keys = new WeakMap<Measure, string>();
 
@@ -67,39 +75,50 @@ export function distinctMeasures<M extends Measure>(measures: readonly M[]): M[]
   return [...new Map(measures.map((measure) => [measureKey(measure), measure])).values()];
 }
 
-export function measuresOf(spec: ScoreSpec): Measure[] {
-  const stated = Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)) as ScoreSpec;
-  const { accuracy, mastery = [], proof, unrounded, seed, budget } = { ...DEFAULT_SCORE, ...stated };
-  const samples = accuracy?.samples ?? DEFAULT_ACCURACY.samples;
-  const weights = 'final';
-  const final: Measure[] = [
-    ...(accuracy?.heaps ?? [])
-      .toSorted((a, b) => a - b)
-      .map((heaps): Measure => ({ kind: 'accuracy', weights, heaps, samples, seed })),
-    ...mastery.flatMap((entry) =>
-      (entry.feed ?? [null]).map((feed): Measure => {
-        const { name, method, role, samples } = entry;
-        const only = MASTERIES.filter((kind) => entry.only?.includes(kind) ?? true);
-        const family = familyOf(entry);
-        return { kind: 'mastery', weights, name, family, method, role, feed, only, samples, seed, budget };
-      }),
-    ),
-  ];
-  // Unrounded weights have no finite state for the automaton method to search.
-  const again = final.filter((measure) => unrounded && !('method' in measure && measure.method === 'automaton'));
-  return distinctMeasures([
-    ...final,
-    ...(proof ? [{ kind: 'proof', weights, budget } as const] : []),
-    ...again.map((measure): Measure => ({ ...measure, weights: 'unrounded' })),
-  ]);
+/** What any measure asks, in the terms of `mastery`. */
+export function questionOf(measure: Measure): Pick<FamilyMeasure, 'family' | 'method' | 'role'> {
+  if ('family' in measure) return { family: measure.family, method: measure.method, role: measure.role };
+  return measure.kind === 'proof'
+    ? { family: { heaps: 'any', bits: measure.bits }, method: 'automaton', role: 'both' }
+    : { family: { heaps: measure.heaps, bits: measure.bits }, method: 'sampled', role: 'first' };
 }
 
-function familyOf({ heaps, boards, bits, method }: MasterySpec): MasteryMeasure['family'] {
-  if ((heaps === undefined) === (boards === undefined)) throw new InputError('a mastery needs either heaps or boards');
-  if (heaps === 'any' && method !== 'automaton') throw new InputError('heaps: any needs the automaton method');
+/** `base` is the folder that a module of rules is named from. */
+export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
+  const stated = Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)) as ScoreSpec;
+  const { accuracy, mastery = [], proof, unrounded, seed, budget } = { ...DEFAULT_SCORE, ...stated };
+  const shared = { weights: 'final', ...(spec.rules !== undefined && gameOf(spec.rules, base)) } as const;
+  const rising = (sizes?: number[]) => sizes?.toSorted((a, b) => a - b);
+  const on = (entry: Omit<MasterySpec, 'feed' | 'only'>) => {
+    const { name, method, role, samples } = entry;
+    return { ...shared, name, family: familyOf(entry), method, role, samples, seed, budget };
+  };
+  const samples = accuracy?.samples ?? DEFAULT_ACCURACY.samples;
+  const final: Measure[] = [
+    ...(rising(stated.accuracy?.bits) ?? [undefined]).flatMap((bits) =>
+      (rising(accuracy?.heaps) ?? []).map(
+        (heaps) => ({ kind: 'accuracy', ...shared, heaps, bits, samples, seed }) as const,
+      ),
+    ),
+    ...mastery.flatMap((entry) => {
+      const only = MASTERIES.filter((kind) => entry.only?.includes(kind) ?? true);
+      return (entry.feed ?? [null]).map((feed) => ({ kind: 'mastery', ...on(entry), feed, only }) as const);
+    }),
+    ...(proof ? [{ kind: 'proof', ...shared, ...(proof !== true && proof), budget } as const] : []),
+  ];
+  // Unrounded weights have no finite state for the automaton method to search.
+  const again = final.filter((measure) => unrounded && questionOf(measure).method !== 'automaton');
+  const all = [...final, ...again.map((measure) => ({ ...measure, weights: 'unrounded' }))];
+  return distinctMeasures(all.map((measure) => measureSchema.parse(measure)));
+}
+
+function familyOf({ heaps, boards, bits, method }: Omit<MasterySpec, 'feed' | 'only'>): FamilyMeasure['family'] {
+  if ((heaps === undefined) === (boards === undefined)) throw new InputError('a family needs either heaps or boards');
+  const open = heaps === 'any' ? 'heaps' : bits === 'any' && 'bits';
+  if (open && method !== 'automaton') throw new InputError(`${open}: any needs the automaton method`);
   if (heaps !== undefined) return { heaps, bits };
-  if (method === 'automaton') throw new InputError('the automaton method needs heaps, not boards');
+  if (method === 'automaton' || bits === 'any') throw new InputError('the automaton method needs heaps, not boards');
   const listed = (boards ?? []).map((board) => (typeof board === 'string' ? [...parseBoard(board)] : board));
-  checkFamily({ boards: listed, bits } satisfies FamilySpec);
+  checkFamily({ boards: listed, bits });
   return { boards: listed, bits };
 }

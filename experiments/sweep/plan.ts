@@ -3,32 +3,24 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { replayBidder } from '../../agents/constructed/replay.js';
-import { parseConfig } from '../../agents/learned/methods.js';
 import type { Config } from '../../agents/learned/trainer.js';
-import { isModulePath } from '../../agents/learned/user-code.js';
 import { familyFor } from '../../src/agent/fit.js';
+import type { FamilySpec } from '../../src/game/family.js';
 import { checkMastery } from '../../src/mastery/mastery.js';
 import { grouped, InputError, quote } from '../../src/support/errors.js';
 import { bidderAgent } from '../../src/tokens/bidder.js';
 import {
   type AccuracyMeasure,
   accuracyMeasure,
-  type MasteryMeasure,
+  type FamilyMeasure,
   type Measure,
-  masteryOptions,
   measureSchema,
   measuresOf,
 } from './measure.js';
+import { configOf, configSchema, isOutside } from './settings.js';
 import { type CheckedSpec, checkSpec, readSweepFile, type SweepSpec } from './spec.js';
 
-export const PLAN_FORMAT = { format: 'nimgym-sweep-plan', version: 1 } as const;
 export const MAX_RUNS = 20_000;
-
-export const configSchema = z.looseObject({
-  method: z.string(),
-  bits: z.int(),
-  seed: z.int(),
-}) as unknown as z.ZodType<Config>;
 
 /** One point of a group's grid. Its runs differ in their seed alone. */
 const conditionSchema = z.object({
@@ -38,10 +30,14 @@ const conditionSchema = z.object({
   config: configSchema,
   seeds: z.array(z.int()),
   measures: z.array(measureSchema),
+  /** The seconds to wait for each answer of an outside agent. */
+  timeout: z.number().optional(),
 });
 
 export const planSchema = z.object({
   title: z.string(),
+  /** What the sweep's author wants every reader of its report to know. */
+  notes: z.array(z.string()).optional(),
   /** A run succeeds if it scores at least `accuracy` on this measure. */
   success: z.object({ measure: accuracyMeasure, accuracy: z.number() }).nullable(),
   conditions: z.array(conditionSchema),
@@ -58,13 +54,19 @@ export interface PlannedRun {
   readonly seed: number;
   readonly config: Config;
   readonly measures: readonly Measure[];
+  readonly timeout?: number;
 }
 
 export function runsOf(plan: Plan): PlannedRun[] {
-  return plan.conditions.flatMap(({ name, group, config, seeds, measures }) => {
-    const shared = { condition: name, group, measures };
-    return seeds.map((seed) => ({ id: `${slug(name)}-seed-${seed}`, seed, config: { ...config, seed }, ...shared }));
-  });
+  return plan.conditions.flatMap(({ name, seeds, config, ...shared }) =>
+    seeds.map((seed) => ({
+      id: `${slug(name)}-seed-${seed}`,
+      seed,
+      config: { ...config, seed },
+      condition: name,
+      ...shared,
+    })),
+  );
 }
 
 /** A name as a file name that every file system takes as it is. */
@@ -76,12 +78,6 @@ function slug(name: string): string {
   const digest = createHash('sha256').update(name).digest('hex').slice(0, 8);
   const lossy = plain === '' || plain.length > 100 || /[^ -~]/.test(name);
   return lossy ? `${plain.slice(0, 100) || 'run'}-${digest}` : plain;
-}
-
-/** The path of each module that `settings` names, resolved against `base`. */
-export function modulePaths(settings: Readonly<Record<string, unknown>>, base: string): Record<string, string> {
-  const named = ['cell', 'loss'].filter((key) => isModulePath(String(settings[key])));
-  return Object.fromEntries(named.map((key) => [key, resolve(base, String(settings[key]))]));
 }
 
 /** Checks a sweep, given as a file or as its contents. `base` is the folder that its modules are named from. */
@@ -101,7 +97,10 @@ export function makePlan(sweep: string | SweepSpec): { plan: Plan; base: string 
   const title = spec.title ?? (isFile ? basename(sweep).replace(/\.\w+$/, '') : 'Sweep');
   return naming(source, () => {
     checkNames(conditions);
-    return { plan: { title, success: successOf(spec, conditions), conditions }, base };
+    const ofGroups = (spec.groups ?? []).flatMap(({ name, notes = [] }) => notes.map((note) => `${name}: ${note}`));
+    const notes = [...(spec.notes ?? []), ...ofGroups];
+    const success = successOf(spec, conditions, base);
+    return { plan: { title, ...(notes.length > 0 && { notes }), success, conditions }, base };
   });
 }
 
@@ -113,16 +112,19 @@ function naming<T>(place: string, action: () => T): T {
   }
 }
 
-type Group = Pick<CheckedSpec, 'settings' | 'grid' | 'seeds' | 'score'> & { name: string | null };
+type Group = Omit<CheckedSpec, 'groups'> & { name: string | null };
 
 function conditionsOf(spec: CheckedSpec, group: Group, base: string, room: number): Condition[] {
-  for (const { settings, grid } of [spec, group]) {
-    if ('seed' in { ...settings, ...grid }) throw new InputError('seed is not a setting here; list it under seeds');
-    const twice = Object.keys(grid ?? {}).find((key) => key in (settings ?? {}));
+  const [outer, inner] = [spec, group].map(({ rules, settings, grid }) => {
+    if (rules !== undefined && 'rules' in { ...settings }) throw new InputError('"rules" is stated twice');
+    const fixed = { ...settings, ...(rules !== undefined && { rules }) };
+    if ('seed' in { ...fixed, ...grid }) throw new InputError('seed is not a setting here; list it under seeds');
+    const twice = Object.keys(grid ?? {}).find((key) => key in fixed);
     if (twice) throw new InputError(`${quote(twice)} is under both settings and grid`);
-  }
+    return fixed;
+  });
   // A group that fixes a setting opts out of that axis of the sweep's grid.
-  const inherited = Object.entries(spec.grid ?? {}).filter(([key]) => !(key in (group.settings ?? {})));
+  const inherited = Object.entries(spec.grid ?? {}).filter(([key]) => !(key in inner));
   const axes = Object.entries({ ...Object.fromEntries(inherited), ...group.grid });
   const given = group.seeds ?? spec.seeds ?? 1;
   const seeds = Array.isArray(given) ? given : Array.from({ length: given }, (_, seed) => seed);
@@ -133,25 +135,25 @@ function conditionsOf(spec: CheckedSpec, group: Group, base: string, room: numbe
     (made, [key, values]) => made.flatMap((point) => values.map((value) => ({ ...point, [key]: value }))),
     [{}],
   );
-  const measures = measuresOf({ ...spec.score, ...group.score });
+  const measures = measuresOf({ ...spec.score, ...group.score }, base);
+  const { train, agent, timeout } = { ...spec, ...group };
   return points.map((point) => {
     const varied = Object.entries(point).map(([key, value]) => `${key}=${value ?? 'default'}`);
-    const stated = Object.entries({ ...spec.settings, ...group.settings, ...point }).filter(
-      ([, value]) => value !== null,
-    );
-    const settings = Object.fromEntries(stated);
-    const paths = modulePaths(settings, base);
-    const parsed = parseConfig({ ...settings, ...paths }, varied.join(' ') || 'settings');
-    const config = { ...parsed, ...Object.fromEntries(stated.filter(([key]) => key in paths)) };
+    const stated = Object.entries({ ...outer, ...inner, ...point }).filter(([, value]) => value !== null);
+    const config = configOf(Object.fromEntries(stated), { train, agent }, base, varied.join(' ') || 'settings');
     const name = [group.name ?? [], varied].flat().join(' ') || config.method;
-    for (const measure of measures) if (measure.kind === 'mastery') checkMeasure(measure, name, config.bits);
-    return { name, group: group.name, config, seeds, measures };
+    for (const measure of measures) if ('family' in measure) checkMeasure(measure, name, config);
+    return { name, group: group.name, config, seeds, measures, ...(timeout !== undefined && { timeout }) };
   });
 }
 
-/** Refuses a family that is too wide, or that not even the constructed controller could be scored on. */
-function checkMeasure(measure: MasteryMeasure, name: string, bits: number): void {
-  checkMastery(bidderAgent(replayBidder), familyFor({ name, bits }, measure.family), masteryOptions(measure));
+/** Refuses boards that are too wide for a network, and a family that not even a constructed agent could be scored on. */
+function checkMeasure({ family, method, role, budget }: FamilyMeasure, name: string, config: Config): void {
+  // Whether an agent can read a width that is stated, or an outside one any width, shows only once it is loaded.
+  if (family.bits === 'any' || (family.bits === undefined && config.bits === undefined)) return;
+  const bits = family.bits ?? (isOutside(config) && 'boards' in family ? undefined : config.bits);
+  const checked = familyFor({ name, bits }, family as FamilySpec);
+  if (method === 'exact') checkMastery(bidderAgent(replayBidder), checked, { method, role, budget });
 }
 
 function checkNames(conditions: readonly Condition[]): void {
@@ -163,15 +165,19 @@ function checkNames(conditions: readonly Condition[]): void {
   }
 }
 
-function successOf({ success, score }: CheckedSpec, conditions: readonly Condition[]): Plan['success'] {
+function successOf({ success, score }: CheckedSpec, conditions: readonly Condition[], base: string): Plan['success'] {
   const accuracies = (measures: readonly Measure[]) =>
     measures.filter(
       (measure): measure is AccuracyMeasure => measure.kind === 'accuracy' && measure.weights === 'final',
     );
   const scored = accuracies(conditions.flatMap(({ measures }) => measures));
-  const shared = accuracies(measuresOf(score ?? {})).at(-1)?.heaps;
-  const heaps = success?.heaps ?? (scored.some((measure) => measure.heaps === shared) ? shared : scored.at(-1)?.heaps);
-  const measure = scored.find((measure) => measure.heaps === heaps);
+  const fits = ({ heaps, bits }: AccuracyMeasure) =>
+    heaps === (success?.heaps ?? heaps) && bits === (success?.bits ?? bits);
+  // The sweep's own last measure, which is its hardest, unless every group has replaced it.
+  const own = accuracies(measuresOf(score ?? {}, base)).findLast(fits);
+  const measure =
+    scored.find(({ heaps, bits }) => heaps === own?.heaps && bits === own.bits) ??
+    (success?.heaps ? scored.find(fits) : scored.findLast(fits));
   if (success && !measure) throw new InputError('success: its heap count must be listed under score.accuracy.heaps');
   return measure ? { measure, accuracy: success?.accuracy ?? 0.99 } : null;
 }

@@ -1,11 +1,9 @@
 // The small file that a run leaves behind. A report needs nothing else of it.
 import { z } from 'zod';
 import { outcomeSchema } from '../../agents/learned/files/model-file.js';
-import type { Metrics } from '../../agents/learned/trainer.js';
-import { type Measure, measureKey, measureSchema } from './measure.js';
-import { configSchema } from './plan.js';
-
-export const RESULT_FORMAT = { format: 'nimgym-sweep-result', version: 1 } as const;
+import type { Config, Metrics, Outcome } from '../../agents/learned/trainer.js';
+import { type Measure, measureKey, measureSchema, questionOf } from './measure.js';
+import { configSchema } from './settings.js';
 
 const share = z.number().min(0).max(1);
 const interval = z.tuple([share, share]).readonly();
@@ -25,10 +23,30 @@ const masteryScore = z.object({
   reason: z.string().nullable(),
 });
 
-/** An accuracy measure fills `accuracy`; the others fill the masteries that they ask for. */
+/** The keys of `nimgym accuracy`. */
+export const POLICY_SCORES = ['move', 'mass', 'valueWinning', 'valueLost', 'win'] as const;
+
+export const policyScores = z.object({
+  ...(Object.fromEntries(POLICY_SCORES.map((key) => [key, share.nullable()])) as Record<
+    (typeof POLICY_SCORES)[number],
+    z.ZodNullable<typeof share>
+  >),
+  boards: z.object({ winning: z.string(), lost: z.string() }),
+  hasPolicy: z.boolean(),
+  intervals: z.record(z.string(), interval.nullable()).nullable(),
+  distribution: z.string().nullable(),
+  reason: z.string().nullable(),
+});
+
+/** An accuracy measure fills `accuracy`, a policy measure `policy`, and the others the masteries that they ask for. */
 const scoredSchema = z.object({
   measure: measureSchema,
   feed: z.string().nullable(),
+  /** The game and the width that it was scored on. Results of the first release, all of NIM, have neither. */
+  rules: z.string().optional(),
+  bits: z.union([z.int(), z.literal('any')]).optional(),
+  /** A mastery measure fills it too, if the agent has a policy or values and the run has no policy measure. */
+  policy: policyScores.optional(),
   accuracy: z.object({ passed: z.int(), total: z.int(), rate: share, interval }).optional(),
   strong: masteryScore.optional(),
   weak: masteryScore.optional(),
@@ -53,10 +71,11 @@ const trainedSchema = z.object({
   about: z.string(),
   /** The version of nimgym that trained it. */
   writtenBy: z.string(),
-  /** SHA-256 of the weights and the machine. */
+  /** SHA-256 of the weights and the machine, or of the files that an outside program left. */
   hash: z.string(),
-  outcome: outcomeSchema.loose(),
-  /** The states of its machine, if it was rounded. */
+  /** For an outside agent it holds only what its program reported. */
+  outcome: outcomeSchema.partial().loose() as unknown as z.ZodType<Outcome & Record<string, unknown>>,
+  /** The states of its machine, or of a bitwise machine's two automata together, if it was rounded. */
   states: z.int().nullable(),
   /** Each numeric column of the metrics log, on evenly spaced rows that end with the last. */
   curve: z.record(z.string(), z.array(z.number().nullable())),
@@ -69,6 +88,9 @@ export const resultSchema = z.object({
   config: configSchema,
   /** The version of nimgym that last scored it. */
   writtenBy: z.string(),
+  producedBy: z
+    .object({ version: z.string(), command: z.string().nullable(), modelHash: z.string().nullable() })
+    .optional(),
   trained: trainedSchema.nullable(),
   scores: z.array(scoredSchema),
   costs: costsSchema.nullable(),
@@ -80,10 +102,20 @@ export type RunResult = z.output<typeof resultSchema>;
 export type Scored = z.output<typeof scoredSchema>;
 export type MasteryScore = z.output<typeof masteryScore>;
 export type Costs = z.output<typeof costsSchema>;
-export type Curve = z.output<typeof trainedSchema>['curve'];
+export type Trained = z.output<typeof trainedSchema>;
+export type Curve = Trained['curve'];
 
-export function scoreOn(result: RunResult | null, measure: Measure): Scored | undefined {
+export function scoreOn(result: Pick<RunResult, 'scores'> | null, measure: Measure): Scored | undefined {
   return result?.scores.find((scored) => measureKey(scored.measure) === measureKey(measure));
+}
+
+/** Whether `outer` was scored on the same weights, feed and game as `inner`, and on its width or on every one. */
+export function coversSetting(outer: Scored, inner: Scored, config: Config): boolean {
+  const [a, b] = [outer, inner].map(({ measure, feed, bits }) => ({
+    key: JSON.stringify([measure.weights, feed, measure.rules, measure.rulesDigest]),
+    bits: bits ?? questionOf(measure).family.bits ?? config.bits,
+  }));
+  return a.key === b.key && (a.bits === 'any' || a.bits === b.bits);
 }
 
 const CURVE_POINTS = 50;

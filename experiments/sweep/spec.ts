@@ -4,6 +4,8 @@ import { z } from 'zod';
 import { FEEDS } from '../../src/agent/agent.js';
 import { MAX_BITS, MAX_HEAPS } from '../../src/game/board.js';
 import { ROLES } from '../../src/game/family.js';
+import { isNumeric } from '../../src/game/notation.js';
+import type { Rules, Ruleset } from '../../src/game/rules.js';
 import { readText } from '../../src/io/files.js';
 import { DEFAULT_BUDGET, MAX_BUDGET } from '../../src/mastery/budget.js';
 import { MAX_SAMPLES } from '../../src/mastery/mastery.js';
@@ -24,52 +26,78 @@ function listOf<T extends z.ZodType>(item: T) {
   );
 }
 
+/** What a text means if it was only quoted by habit, as in `seeds: "2"`. */
+export function unquoted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unquoted);
+  if (typeof value !== 'string') return value;
+  const text = GROUPED.test(value.trim()) ? value.replace(/\D/g, '') : value.trim().toLowerCase();
+  return isNumeric(text) ? Number(text) : text === 'true' || text === 'false' ? text === 'true' : value;
+}
+
+const GROUPED = /^[1-9]\d{0,2}(_\d{3})+$|^[1-9]\d{0,2}(,\d{3})+$/;
+const quotable = <T extends z.ZodType>(schema: T) => z.preprocess((value: z.input<T>) => unquoted(value), schema);
+const whole = (min: number, max = Number.MAX_SAFE_INTEGER, limit?: string) =>
+  quotable(z.int().min(min).max(max, limit));
+const orAny = <T extends z.ZodType>(schema: T) => z.union([schema, choice(['any'])]);
+
 const name = z.union([z.string().trim().min(1).max(200), z.number().transform(String)], 'must be a short text');
-const heaps = z
-  .int()
-  .min(1)
-  .max(MAX_HEAPS, `the limit is ${grouped(MAX_HEAPS)} heaps`);
-const samples = z.int().min(1).max(MAX_SAMPLES);
-const value = z.union(
-  [z.string(), z.number(), z.boolean(), z.null()],
-  'a setting takes one value; lists go under grid',
+const heaps = whole(1, MAX_HEAPS, `the limit is ${grouped(MAX_HEAPS)} heaps`);
+const bits = whole(1, MAX_BITS);
+const samples = whole(1, MAX_SAMPLES);
+const flag = quotable(z.boolean());
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+const value = z.union([scalar, z.array(z.union([scalar, z.array(scalar)]))], 'a setting takes a value or a list');
+const rules = z.preprocess(
+  (given: string | Rules) => (given as Ruleset | null)?.text ?? given,
+  z.string('name the game, or the path of its module'),
 );
+const words = z.union([z.string().trim().min(1), z.array(scalar.transform(String)).min(1)], 'give a list of words');
 
 const seedLimit = `the limit is ${grouped(MAX_SEEDS)} seeds`;
-const seeds = z.union(
-  [
-    z.int().min(1).max(MAX_SEEDS, seedLimit),
-    z
-      .array(z.int().min(0))
-      .min(1)
-      .max(MAX_SEEDS, seedLimit)
-      .refine((list) => new Set(list).size === list.length, 'a seed is listed twice'),
-  ],
-  'give a number of seeds, or a list of them',
+const seeds = quotable(
+  z.union(
+    [
+      z.int().min(1).max(MAX_SEEDS, seedLimit),
+      z
+        .array(z.int().min(0))
+        .min(1)
+        .max(MAX_SEEDS, seedLimit)
+        .refine((list) => new Set(list).size === list.length, 'a seed is listed twice'),
+    ],
+    'give a number of seeds, or a list of them',
+  ),
 );
 
 // `auto` is left out on purpose: it could score two runs of one table by different methods.
 export const STATED_METHODS = ['exact', 'automaton', 'sampled'] as const;
 
-const masterySpec = z.strictObject({
+const board = z.union([z.string(), z.array(quotable(z.number()))], 'write a board as [1, 3, 5] or "1,3,5"');
+const onFamily = {
   name: name.optional(),
-  heaps: z.union([heaps, choice(['any'])]).optional(),
-  boards: z.array(z.union([z.string(), z.array(z.number())], 'write a board as [1, 3, 5] or "1,3,5"')).optional(),
-  bits: z.int().min(1).max(MAX_BITS).optional(),
-  method: choice(STATED_METHODS),
+  heaps: orAny(heaps).optional(),
+  boards: z.array(board).optional(),
+  bits: orAny(bits).optional(),
   role: choice(ROLES).default('both'),
+  samples: samples.default(1000),
+};
+
+const masterySpec = z.strictObject({
+  ...onFamily,
+  method: choice(STATED_METHODS),
   feed: listOf(choice(FEEDS)).optional(),
   only: listOf(choice(MASTERIES)).optional(),
-  samples: samples.default(1000),
 });
 
 const scoreSpec = z.strictObject({
-  accuracy: z.strictObject({ heaps: listOf(heaps), samples: samples.optional() }).nullish(),
+  accuracy: z
+    .strictObject({ heaps: listOf(heaps), bits: listOf(bits).optional(), samples: samples.optional() })
+    .nullish(),
   mastery: z.array(masterySpec).optional(),
-  proof: z.boolean().optional(),
-  unrounded: z.boolean().optional(),
-  seed: z.int().min(0).optional(),
-  budget: z.int().min(1).max(MAX_BUDGET).optional(),
+  proof: z.union([flag, z.strictObject({ bits: orAny(bits) })], 'give true, false or {bits: any}').optional(),
+  unrounded: flag.optional(),
+  rules: rules.optional(),
+  seed: whole(0).optional(),
+  budget: whole(1, MAX_BUDGET).optional(),
 });
 
 export const DEFAULT_ACCURACY = { heaps: [20, 100, 1000], samples: 1000 };
@@ -80,19 +108,30 @@ const level = {
   settings: z.record(z.string(), value).nullish(),
   grid: z.record(z.string(), listOf(value)).nullish(),
   seeds: seeds.optional(),
+  rules: rules.optional(),
+  train: words.nullish(),
+  agent: words.nullish(),
+  timeout: quotable(z.number().positive().max(1_000_000)).optional(),
+  notes: listOf(z.string('a note is text; quote one that holds a colon').trim().min(1).max(5000)).optional(),
   score: scoreSpec.nullish(),
 };
 
 const sweepSchema = z.strictObject({
   format: z.string().optional(),
-  version: z.int().optional(),
+  version: whole(1).optional(),
   title: name.optional(),
   ...level,
   groups: z
     .array(z.strictObject({ name, ...level }))
     .min(1, 'the list is empty')
     .optional(),
-  success: z.strictObject({ heaps: heaps.optional(), accuracy: z.number().gt(0).max(1).optional() }).optional(),
+  success: z
+    .strictObject({
+      heaps: heaps.optional(),
+      bits: bits.optional(),
+      accuracy: quotable(z.number().gt(0).max(1)).optional(),
+    })
+    .optional(),
 });
 
 /** The contents of a sweep file. */
@@ -106,7 +145,8 @@ export function checkSpec(given: unknown, source: string): CheckedSpec {
   if (typeof given !== 'object' || given === null || Array.isArray(given)) {
     throw new InputError(`${source} is not a sweep: it needs keys such as settings, grid and seeds`);
   }
-  checkFormat({ format: SWEEP_FORMAT.format, version: 1, ...given }, SWEEP_FORMAT, source);
+  const { format = SWEEP_FORMAT.format, version = 1 } = given as SweepSpec;
+  checkFormat({ format, version: unquoted(version) }, SWEEP_FORMAT, source);
   return parseWith(sweepSchema, given, source);
 }
 
@@ -119,9 +159,7 @@ export function readSweepFile(path: string): unknown {
   visit(document, {
     Scalar(_key, node) {
       // YAML 1.2 reads 5_000_000 and 5,000,000 as text.
-      const isGrouped =
-        node.type === 'PLAIN' && /^[1-9]\d{0,2}(_\d{3})+$|^[1-9]\d{0,2}(,\d{3})+$/.test(`${node.value}`);
-      if (isGrouped) node.value = Number(`${node.value}`.replace(/\D/g, ''));
+      if (node.type === 'PLAIN' && GROUPED.test(`${node.value}`)) node.value = unquoted(node.value);
       // Between brackets a comma separates values, so [10,500,000] would quietly be three numbers.
       if (node.type === 'PLAIN' && node.range && /^,0\d\d$/.test(text.slice(node.range[0] - 1, node.range[1]))) {
         const { line } = lineCounter.linePos(node.range[0]);

@@ -1,22 +1,29 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { resolve } from 'node:path';
-import { makeFolder } from '../../src/io/files.js';
-import { checkInteger, grouped, InputError } from '../../src/support/errors.js';
+import { resolve, sep } from 'node:path';
+import { isDiskFault, LostLockError, makeFolder } from '../../src/io/files.js';
+import { BusyError, withLock } from '../../src/io/lock.js';
+import { type JobOptions, PoolClosed, type RunJob, withPool } from '../../src/io/pool.js';
+import { checkInteger, checkOptions, grouped, InputError, messageOf } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import { execute, needsWork } from './execute.js';
 import {
   countStatuses,
+  emptyResult,
+  inspectRun,
   inspectSweep,
   planFile,
+  type Run,
   readPlan,
+  resultFile,
   runFolder,
   type Sweep,
   strayResults,
-  writePlan,
+  writeRecord,
+  writeResult,
 } from './folder.js';
 import { makePlan, type Plan, type PlannedRun, runsOf } from './plan.js';
 import type { SweepSpec } from './spec.js';
+import type work from './worker.js';
 
 export const MAX_WORKERS = 1024;
 
@@ -30,8 +37,12 @@ export interface SweepOptions {
   readonly onProgress?: OnProgress;
 }
 
+const OPTIONS = { out: 1, workers: 1, force: 1, onProgress: 1 } as const;
+
 /** Checks a sweep and its folder, and says where each run stands. It writes nothing and runs no module. */
-export function planSweep(sweep: string | SweepSpec, { out, force }: Partial<SweepOptions> = {}): Sweep {
+export function planSweep(sweep: string | SweepSpec, options: Partial<SweepOptions> = {}): Sweep {
+  checkOptions('planSweep', options, OPTIONS);
+  const { out, force } = options;
   const { plan } = makePlan(sweep);
   if (out !== undefined) return checkFolder(plan, { out, force });
   const unstarted = { status: 'unfinished', problem: null, result: null } as const;
@@ -41,34 +52,28 @@ export function planSweep(sweep: string | SweepSpec, { out, force }: Partial<Swe
 
 /** Trains and scores whatever `out` lacks of a sweep, given as a file or as its contents. A failed run is recorded. */
 export async function runSweep(sweep: string | SweepSpec, options: SweepOptions): Promise<Sweep> {
+  checkOptions('runSweep', options, OPTIONS);
   const workers = checkInteger('workers', options.workers ?? availableParallelism(), 1, MAX_WORKERS);
   const { plan, base, missing, total } = prepare(sweep, options);
-  const shares = new Map<string, number>();
+  const { out, force = false, onProgress } = options;
+  makeFolder(out);
+  writeRecord('plan', planFile(out), plan);
+  const running = new Map<string, number>();
   let [over, failures] = [total - missing.length, 0];
-  makeFolder(options.out);
-  writePlan(options.out, plan);
-  await execute(missing, {
-    out: resolve(options.out),
-    base,
-    force: options.force ?? false,
-    workers,
-    onNote({ id, share, failed }) {
-      // A worker's last note can arrive after its run is over.
-      if (shares.get(id) === 1) return;
-      shares.set(id, share);
-      if (share === 1) over++;
-      if (failed) failures++;
-      const running = [...shares].filter(([, part]) => part < 1);
-      const parts = running.slice(0, 2).map(([name, part]) => `${name} ${Math.floor(100 * part)}%`);
-      const note = [...(failures > 0 ? [`${failures} failed`] : []), ...parts].join(', ');
-      options.onProgress?.({ task: 'runs', done: over, total, note });
-    },
+  await execute(missing, { out, base, force }, workers, (id, share, failed) => {
+    running.set(id, share);
+    if (share === 1 && running.delete(id)) over++;
+    if (failed) failures++;
+    const parts = [...running].slice(0, 2).map(([name, part]) => `${name} ${Math.floor(100 * part)}%`);
+    const note = [...(failures > 0 ? [`${failures} failed`] : []), ...parts].join(', ');
+    onProgress?.({ task: 'runs', done: over, total, note });
   });
-  return inspectSweep(options.out, plan);
+  return inspectSweep(out, plan);
 }
 
 /** The checked plan and the runs that need work, seed by seed, so that a sweep cut short has every condition. */
 export function prepare(sweep: string | SweepSpec, options: Pick<SweepOptions, 'out' | 'force'>) {
+  if (typeof options.out !== 'string' || options.out === '') throw new InputError("name the sweep's folder with out");
   const { plan, base } = makePlan(sweep);
   const { runs } = checkFolder(plan, options);
   const missing: PlannedRun[] = runsOf(plan).filter((_, i) => needsWork(runs[i], options.force ?? false));
@@ -89,4 +94,71 @@ function checkFolder(plan: Plan, { out, force }: Pick<SweepOptions, 'out' | 'for
     );
   }
   return sweep;
+}
+
+function needsWork({ status }: Run, force: boolean): boolean {
+  return status === 'unfinished' || status === 'failed' || (force && status !== 'done');
+}
+
+interface Place {
+  readonly out: string;
+  /** The folder that modules and programs are named from. */
+  readonly base: string;
+  readonly force: boolean;
+}
+
+/**
+ * Does what is missing of each run, for a local sweep and a Slurm task alike. One that another process is working on
+ * is left to it. `onShare` is told how much of a run is behind it, and 1 when its turn is over.
+ */
+export async function execute(
+  runs: readonly PlannedRun[],
+  place: Place,
+  workers: number,
+  onShare?: (id: string, share: number, failed?: boolean) => void,
+): Promise<void> {
+  const queue = runs.map((run) => ({ run, wait: false }));
+  async function lane(runJob: RunJob): Promise<void> {
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const { run, wait } = next;
+      const onProgress: OnProgress = ({ done }) => onShare?.(run.id, done);
+      try {
+        const options = { also: [resultFile(place.out, run.id)], wait };
+        const failed = await withLock(runFolder(place.out, run.id), options, (lock, signal) =>
+          attempt(run, place, runJob, { lock, signal, onProgress }),
+        );
+        onShare?.(run.id, 1, failed);
+      } catch (error) {
+        if (!(error instanceof BusyError || error instanceof LostLockError)) throw error;
+        if (error instanceof LostLockError) console.error(`nimgym: ${error.message}`);
+        // Its holder may be dead, so the run is tried once more at the end, waiting for the lock to lapse.
+        if (!wait) queue.push({ run, wait: true });
+      }
+    }
+  }
+  const lanes = Math.min(workers, runs.length);
+  if (lanes === 0) return;
+  await withPool(lanes, (runJob) => Promise.all(Array.from({ length: lanes }, () => lane(runJob))));
+}
+
+/** Says whether the run failed. A fault of the disk or the lock is none of the run's, and is thrown instead. */
+async function attempt(run: PlannedRun, place: Place, runJob: RunJob, options: JobOptions): Promise<boolean> {
+  const { out, base, force } = place;
+  // Another process may have worked on it since the sweep began.
+  const held = inspectRun(out, run);
+  if (!needsWork(held, force)) return false;
+  try {
+    await runJob<typeof work>('experiments/sweep/worker', { out, base, force, run, held }, options);
+    return false;
+  } catch (error) {
+    if (error instanceof LostLockError || error instanceof PoolClosed || isDiskFault(error)) throw error;
+    // Results are shared, so they hold no path of this machine.
+    const cause = [resolve(out), base].reduce(
+      (text, path) => (path === sep ? text : text.replaceAll(path + sep, '')),
+      messageOf(error),
+    );
+    const result = inspectRun(out, run).result ?? emptyResult(run);
+    writeResult(out, { ...result, error: cause.replace(/\s+/g, ' ').slice(0, 1000) || 'no reason given' });
+    return true;
+  }
 }

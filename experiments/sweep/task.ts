@@ -1,15 +1,19 @@
 // The program of one Slurm task. Its argument is the array's file, and Slurm says which of those runs is its own.
+import { setCommand } from '../../src/io/provenance.js';
 import { checkInteger, messageOf } from '../../src/support/errors.js';
-import { readArray } from './array-file.js';
-import { execute } from './execute.js';
-import { inspectRun } from './folder.js';
+import { inspectRun, readRecord } from './folder.js';
+import { execute } from './sweep.js';
+
+// Exiting gives up the run's lock, so that a task which is requeued on another node need not wait for it to lapse.
+process.on('SIGTERM', () => process.exit(143));
 
 try {
-  const { runs, ...array } = readArray(process.argv[2]);
+  const { runs, command, ...place } = readRecord('array', process.argv[2]);
   const run = runs[checkInteger('SLURM_ARRAY_TASK_ID', Number(process.env.SLURM_ARRAY_TASK_ID), 0, runs.length - 1)];
+  setCommand(command ?? null);
   console.log(`${run.id}: started`);
-  await execute([run], { ...array, workers: 1 });
-  const { status, problem } = inspectRun(array.out, run);
+  await execute([run], place, 1);
+  const { status, problem } = inspectRun(place.out, run);
   console.log(
     `${run.id}: ${status === 'unfinished' ? 'another process has it' : status}${problem ? `: ${problem}` : ''}`,
   );

@@ -1,93 +1,160 @@
 // One run, in a worker thread. The main thread holds the run's lock meanwhile.
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { runFiles } from '../../agents/learned/files/run-folder.js';
-import { train } from '../../agents/learned/train.js';
-import type { StoredModel } from '../../agents/learned/trainer.js';
+import { existsSync, readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { clearRun, runFiles } from '../../agents/learned/files/run-folder.js';
 import { type LoadOptions, resolveAgent } from '../../agents/load.js';
+import { removeStored } from '../../src/io/files.js';
+import { provenance } from '../../src/io/provenance.js';
+import { InputError } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
-import { type Account, costMeter } from './costs.js';
-import { emptyResult, readClaim, runFolder, writeClaim, writeResult } from './folder.js';
-import type { Measure } from './measure.js';
-import { modulePaths, type PlannedRun } from './plan.js';
-import { curveOf, type RunResult, type Scored, scoreOn } from './result.js';
-import { scoreAgent } from './score.js';
+import {
+  claimFile,
+  emptyResult,
+  type Run,
+  readClaim,
+  resultFile,
+  runFolder,
+  writeRecord,
+  writeResult,
+} from './folder.js';
+import { outsideAgent, outsideFolder, trainOutside } from './outside.js';
+import type { PlannedRun } from './plan.js';
+import { type Costs, curveOf, type RunResult } from './result.js';
+import { type Learned, scoreRun } from './score.js';
+import { difference, isOutside, loadGame, modulePaths } from './settings.js';
 
-export interface Job {
+interface Job {
   readonly out: string;
-  /** The folder that modules are named from. */
   readonly base: string;
-  readonly run: PlannedRun;
-  /** The run's result so far. */
-  readonly earlier: RunResult | null;
   readonly force: boolean;
+  readonly run: PlannedRun;
+  /** What the folder holds of it. */
+  readonly held: Run;
 }
 
 const NOTE_EVERY_MS = 1000;
 
-export default async function work({ out, base, run, earlier, force }: Job, onProgress: OnProgress): Promise<void> {
+export default async function work(job: Job, onProgress: OnProgress): Promise<void> {
+  const { out, base, run, held } = job;
+  if (held.status === 'damaged' || held.status === 'different') discard(out, run);
+  const [folder, { config }, claim] = [runFolder(out, run.id), run, readClaim(out, run.id)];
+  const { model, checkpoint } = runFiles(folder);
+  const { costs, charge } = costMeter(claim?.costs);
+  let trained = claim?.trained;
+  function note(account: Account, share: number): void {
+    charge(account);
+    writeRecord('run', claimFile(out, run.id), { config, costs, trained });
+    onProgress({ task: run.id, done: share, total: 1 });
+  }
+
+  const onShare = (share: number) => note('trainCpuSeconds', 0.9 * share);
+  // tfjs-node computes on threads of its own, and work that was done outside the sweep was never timed.
+  if (config.backend === 'node' || (!claim && [model, checkpoint].some(existsSync))) costs.trainCpuSeconds = null;
+  if (isOutside(config) && !trained) {
+    // Until the program has ended well, so that an attempt which was cut short leaves the total unknown.
+    const spent = costs.trainCpuSeconds;
+    costs.trainCpuSeconds = costs.scoreCpuSeconds = null;
+    onShare(0);
+    const seconds = await trainOutside(config, folder, base);
+    charge('trainCpuSeconds');
+    costs.trainCpuSeconds = seconds === null || spent === null ? null : round(spent + seconds);
+    trained = true;
+    onShare(1);
+  }
+  const learned = isOutside(config)
+    ? await outsideAgent(config, folder, base, run.timeout)
+    : await trainNetwork(job, onShare);
+  onShare(1);
+
+  // Scores are kept only if they are of this very model, which may have been trained again since.
+  const scores = held.result?.trained?.hash === learned.trained.hash ? held.result.scores : [];
+  const { modelHash, ...origin } = provenance(learned.file);
+  const producedBy = { ...origin, modelHash: modelHash ?? (config.train ? learned.trained.hash : null) };
+  const result: RunResult = { ...emptyResult(run), producedBy, trained: learned.trained, scores, costs };
+  writeResult(out, result);
+  await scoreRun(run, learned, base, scores, (share) => {
+    note('scoreCpuSeconds', 0.9 + 0.09 * share);
+    writeResult(out, result);
+  });
+}
+
+async function trainNetwork({ out, base, force, run }: Job, onShare: (share: number) => void): Promise<Learned> {
+  onShare(0);
+  const { train } = await import('../../agents/learned/train.js');
   const folder = runFolder(out, run.id);
   const files = runFiles(folder);
   const paths = modulePaths(run.config, base);
-  const spent = readClaim(out, run.id)?.costs;
-  // tfjs-node computes on threads of its own, and work that was done outside the sweep was never timed.
-  const untimed = run.config.backend === 'node' || (!spent && [files.model, files.checkpoint].some(existsSync));
-  const meter = costMeter(spent, untimed ? ['trainCpuSeconds'] : []);
-  let noted = 0;
-  function charge(account: Account, share: number) {
-    const costs = meter(account);
-    writeClaim(out, run, costs);
-    onProgress({ task: run.id, done: share, total: 1 });
+  const { rulesDigest: _, ...settings } = run.config;
+  let noted = performance.now();
+  const onProgress: OnProgress = ({ done, total }) => {
+    if (performance.now() - noted < NOTE_EVERY_MS) return;
     noted = performance.now();
-    return costs;
-  }
-
-  charge('trainCpuSeconds', 0);
-  const model = await train(
-    { ...run.config, ...paths },
-    {
-      out: folder,
-      force,
-      onProgress: ({ done, total }) => {
-        if (performance.now() - noted > NOTE_EVERY_MS) charge('trainCpuSeconds', (0.9 * done) / total);
-      },
-    },
-  );
-  const costs = charge('trainCpuSeconds', 0.9);
-  const options = { cell: paths.cell } as LoadOptions;
-  const { about } = await resolveAgent(folder, options);
-  const trained = {
-    about,
-    writtenBy: model.writtenBy,
-    hash: hashOf(model),
-    outcome: { ...model.outcome },
-    states: model.machine?.step.length ?? null,
-    curve: curveOf(model.metrics),
+    onShare(done / total);
   };
-  // Scores are kept only if they are of this very model, which may have been trained again since.
-  const scores = earlier?.trained?.hash === trained.hash ? earlier.scores : [];
-  const result: RunResult = { ...emptyResult(run), trained, scores, costs };
-  writeResult(out, result);
-
-  async function score(measure: Measure): Promise<Scored> {
-    if (run.config.maxTake)
-      return { measure, feed: null, refused: 'it learned another game, and every measure is of NIM' };
-    if (measure.weights === 'final') return scoreAgent(folder, options, measure);
-    if (existsSync(files.unrounded)) return scoreAgent(files.unrounded, options, measure);
-    // A network that was never rounded is its own unrounded network.
-    const final: Measure = { ...measure, weights: 'final' };
-    return { ...(scoreOn(result, final) ?? (await score(final))), measure };
-  }
-  for (const [i, measure] of run.measures.entries()) {
-    if (scoreOn(result, measure)) continue;
-    scores.push(await score(measure));
-    result.costs = charge('scoreCpuSeconds', 0.9 + (0.1 * i) / run.measures.length);
-    writeResult(out, result);
-  }
-}
-
-function hashOf({ weights, machine }: StoredModel): string {
+  const rules = await loadGame(run.config, base);
+  const model = await train({ ...settings, ...paths, rules }, { out: folder, force, onProgress });
+  const { weights, machine, bitwise, outcome, writtenBy } = model;
   const hash = createHash('sha256').update(JSON.stringify([machine?.step, machine?.to, machine?.score]));
   for (const name of Object.keys(weights).sort()) hash.update(name).update(weights[name].values);
-  return hash.digest('hex');
+  const source = (path: string, options: LoadOptions) => resolveAgent(path, { ...options, cell: paths.cell });
+  const load = (path: string) => async (options: LoadOptions) => (await source(path, options)).agent();
+  return {
+    trained: {
+      about: (await source(folder, {})).about,
+      writtenBy,
+      hash: hash.digest('hex'),
+      outcome: { ...outcome },
+      states: machine?.step.length ?? (bitwise ? bitwise.column.step.length + bitwise.heap.step.length : null),
+      curve: curveOf(model.metrics),
+    },
+    file: files.model,
+    final: load(folder),
+    unrounded: existsSync(files.unrounded) ? load(files.unrounded) : undefined,
+  };
+}
+
+/** Removes what is damaged or belongs to other settings. A sound model of this very run stays. */
+function discard(out: string, run: PlannedRun): void {
+  removeStored(resultFile(out, run.id));
+  try {
+    const claim = readClaim(out, run.id);
+    if (!claim || !difference(claim.config, run.config, run.id)) return;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  clearRun(runFolder(out, run.id));
+  removeStored(outsideFolder(runFolder(out, run.id)));
+  removeStored(claimFile(out, run.id));
+}
+
+type Account = 'trainCpuSeconds' | 'scoreCpuSeconds';
+
+const round = (seconds: number) => Math.round(seconds * 1000) / 1000;
+
+/** Starts one attempt at a run. Each `charge` adds the time since the last one to `costs`. */
+function costMeter(earlier: Costs | undefined) {
+  const attempt = { attempts: (earlier?.attempts ?? 0) + 1, cpu: cpus()[0]?.model ?? 'unknown', node: process.version };
+  const costs: Costs = { trainCpuSeconds: 0, scoreCpuSeconds: 0, wallSeconds: 0, ...earlier, ...attempt };
+  let [cpu, wall] = [threadSeconds(), performance.now()];
+  function charge(account: Account): void {
+    const [cpuBefore, wallBefore, total] = [cpu, wall, costs[account]];
+    [cpu, wall] = [threadSeconds(), performance.now()];
+    costs[account] = cpu === null || cpuBefore === null || total === null ? null : round(total + cpu - cpuBefore);
+    costs.wallSeconds = round(costs.wallSeconds + (wall - wallBefore) / 1000);
+  }
+  return { costs, charge };
+}
+
+/**
+ * The CPU seconds of the calling thread, or null where neither Node nor the system tells.
+ * `process.cpuUsage` will not do: it adds up every worker, and so charges each run for its neighbours.
+ */
+function threadSeconds(): number | null {
+  const usage = (process as { threadCpuUsage?(): NodeJS.CpuUsage }).threadCpuUsage?.();
+  if (usage) return (usage.user + usage.system) / 1e6;
+  if (process.platform !== 'linux') return null;
+  // After the name in parentheses, fields 12 and 13 are user and system time in hundredths of a second.
+  const fields = readFileSync('/proc/thread-self/stat', 'utf8').replace(/.*\) /s, '').split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / 100;
 }

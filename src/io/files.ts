@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
+import { constants } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { grouped, InputError, messageOf } from '../support/errors.js';
@@ -18,16 +19,20 @@ export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoExceptio
 /** The system's words for a failure, without the path in Node's message, which may be a temporary file's. */
 export function causeOf(error: unknown): string {
   const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException | null)?.errno ?? 0) ?? [];
+  // Node 20 has no words for a quota, which is how a cluster's disk is usually full.
+  if ((error as NodeJS.ErrnoException | null)?.errno === -constants.errno.EDQUOT) return 'disk quota exceeded (EDQUOT)';
   return words ? `${words} (${code})` : messageOf(error).replace(/\s+/g, ' ');
 }
+
+/** Goes by the message, which is all that is sure to survive a passage between threads. */
+export const isDiskFault = (error: unknown): boolean => /\((ENOSPC|EDQUOT|EFBIG|EIO)\)$/.test(causeOf(error));
 
 /** A path that cannot be used is bad input. A full or failing disk is not. */
 export function asInput<T>(lead: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const isDisk = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'].includes(codeOf(error));
-    throw new (isDisk ? Error : InputError)(`${lead}: ${causeOf(error)}`);
+    throw new (isDiskFault(error) ? Error : InputError)(`${lead}: ${causeOf(error)}`);
   }
 }
 

@@ -37,6 +37,9 @@ type Message = { readonly progress: Progress } | { readonly taken: Lock };
 /** An error loses its class between threads, so the two that callers tell apart travel as values. */
 type Reply = { readonly result: unknown } | { readonly refusal: string } | { readonly lost: Lock };
 
+/** Rejects the jobs that were still running, or not yet begun, when their pool's action ended. */
+export class PoolClosed extends Error {}
+
 /** Gives `action` a pool of threads. They end with it, and the locks of jobs that were cut short are given up. */
 export async function withPool<T>(threads: number, action: (run: RunJob) => Promise<T>): Promise<T> {
   const filename = packageFile('dist/src/io/pool.js');
@@ -44,6 +47,7 @@ export async function withPool<T>(threads: number, action: (run: RunJob) => Prom
   // A thread that dies between two jobs is replaced; one that dies in a job fails that job.
   pool.on('error', () => {});
   const jobs: Promise<unknown>[] = [];
+  let closed: PoolClosed | undefined;
 
   async function run(module: string, input: unknown, { onProgress, signal, lock }: JobOptions = {}) {
     const { port1, port2: port } = new MessageChannel();
@@ -52,12 +56,13 @@ export async function withPool<T>(threads: number, action: (run: RunJob) => Prom
       'taken' in message ? taken.push(message.taken) : onProgress?.(message.progress);
     port1.on('message', hear);
     try {
+      if (closed) throw closed;
       const reply = await pool.run({ module, input, lock, port }, { signal, transferList: [port] as never });
       if ('refusal' in reply) throw new InputError(reply.refusal);
       if ('lost' in reply) throw new LostLockError(reply.lost);
       return reply.result;
     } catch (error) {
-      throw signal?.aborted ? signal.reason : error;
+      throw signal?.aborted ? signal.reason : (closed ?? error);
     } finally {
       for (let last = receiveMessageOnPort(port1); last; last = receiveMessageOnPort(port1)) hear(last.message);
       port1.close();
@@ -70,6 +75,7 @@ export async function withPool<T>(threads: number, action: (run: RunJob) => Prom
       return jobs.at(-1);
     }) as RunJob);
   } finally {
+    closed = new PoolClosed('the workers have been stopped');
     await Promise.allSettled([...jobs, pool.destroy()]);
   }
 }

@@ -1,14 +1,15 @@
 import { PROBE } from '../../../agents/learned/probe.js';
-import { grouped } from '../../../src/support/errors.js';
+import { counted, grouped } from '../../../src/support/errors.js';
+import { CHANCE, chanceRate, TRAINED } from '../../output/accuracy.js';
 import type { Figure, Spec } from '../../output/figure.js';
 import type { Datum } from '../../output/table.js';
 import { COLOURS } from '../../output/theme.js';
 import type { AccuracyMeasure } from '../measure.js';
 import type { Curve } from '../result.js';
-import { counted } from '../text.js';
+import { isOutside } from '../settings.js';
 import { type Estimate, estimate } from './statistics.js';
 import { pooledOn, type Row } from './summary.js';
-import { accuracySets, MARK, numbered, onWeights } from './tables.js';
+import { accuracySets, bitsOf, MARK, numbered, qualifiers } from './tables.js';
 
 const { black, grey: _, ...palette } = COLOURS;
 const LINE_COLOURS = Object.values(palette);
@@ -34,58 +35,119 @@ export function panelsOf(rows: readonly Row[]): { panels: Row[][]; undrawn: numb
 
 /** `baseline` is the constructed controller's share of winning moves. */
 export function accuracyFigures(panels: readonly Row[][], baseline: number): Figure[] {
-  const drawn = panels.flatMap((rows) => accuracySets(rows).map((set) => accuracyFigure(rows, set, baseline)));
-  return drawn.filter((figure) => figure !== null).map((figure, i) => ({ ...figure, name: numbered('by-heaps', i) }));
+  return (['heaps', 'bits'] as const).flatMap((along) => {
+    const across = along === 'heaps' ? 'bits' : 'heaps';
+    const drawn = panels.flatMap((rows) => {
+      // The tables have every pair of heap count and width; a figure varies one, with the other at its least.
+      const sets = accuracySets(rows, along).filter((set) => along === 'heaps' || set.length > 1);
+      const least = Math.min(...sets.flatMap(([measure]) => measure[across] ?? []));
+      const shown = sets.filter(([measure]) => (measure[across] ?? least) === least);
+      return shown.flatMap((set) => accuracyFigure(rows, set, along, baseline) ?? []);
+    });
+    return drawn.map((figure, i) => ({ ...figure, name: numbered(along === 'heaps' ? 'by-heaps' : 'by-width', i) }));
+  });
 }
 
-function accuracyFigure(rows: readonly Row[], set: readonly AccuracyMeasure[], baseline: number) {
-  const series = rows.map((row) => {
+function accuracyFigure(
+  all: readonly Row[],
+  set: readonly AccuracyMeasure[],
+  along: 'heaps' | 'bits',
+  baseline: number,
+) {
+  const [first] = set;
+  const series = all.map((row) => {
     const points = set.flatMap((measure) => {
       const found = pooledOn(row, measure, 'accuracy')?.estimate;
-      return found ? [{ x: measure.heaps, ...found }] : [];
+      return found ? [{ x: measure[along] as number, ...found }] : [];
     });
-    return { row, points, refuted: row.refuted[set[0].weights] };
+    return { row, points, refuted: row.refuted[first.weights] };
   });
-  const heaps = set.map((measure) => measure.heaps);
+  const rows = series.filter(({ points }) => points.length > 0).map(({ row }) => row);
+  // A report runs no module, so it cannot tell chance in a module's game.
+  const games = rows
+    .filter(({ condition }) => !(first.rules ? first : condition.config).rulesDigest)
+    .map((row) => ({ rules: first.rules ?? row.rules, bits: bitsOf(row, first) as number }));
+  const chance = [...new Map(games.map((game) => [`${game.rules}, ${counted(game.bits, 'bit')}`, game]))].flatMap(
+    ([game, { rules, bits }]) =>
+      set.map(({ heaps, ...own }) => ({
+        game,
+        [along]: own.bits && along === 'bits' ? own.bits : heaps,
+        accuracy: chanceRate({ heaps, bits: own.bits ?? bits, rules }),
+      })),
+  );
+  const sizes = rows.flatMap(({ finished }) =>
+    finished.map(({ trained, config }) => (along === 'heaps' ? trained.outcome.heaps : config.bits) ?? 0),
+  );
+  const trained = sizes.reduce((most, size) => Math.max(most, size), 0);
+  const values = set.map((measure) => measure[along] as number);
   const x = {
-    title: 'Heaps',
-    scale: { type: 'log', nice: false, padding: 12 },
-    axis: { values: heaps, format: ',', labelOverlap: true },
-  } as const;
-  const title = `Accuracy against heap count${onWeights(set[0])}`;
-  return bandFigure(title, `Winning moves on ${counted(set[0].samples, 'sampled board')} of each heap count.`, {
+    title: along === 'heaps' ? 'Heaps' : 'Bits in a heap size',
+    scale: { ...(along === 'heaps' ? { type: 'log' } : { zero: false }), nice: false, padding: 12 },
+    axis: {
+      values: [...new Set([trained || values[0], ...values])].sort((a, b) => a - b),
+      format: ',',
+      labelOverlap: true,
+    },
+  };
+  const boards = counted(first.samples, 'sampled board');
+  const what =
+    along === 'heaps'
+      ? `Winning moves on ${boards} of each heap count${first.bits ? `, with heaps of ${counted(first.bits, 'bit')}` : ''}.`
+      : `Winning moves on ${boards} of each width, with ${counted(first.heaps, 'heap')}.`;
+  return bandFigure(`Accuracy against ${along === 'heaps' ? 'heap count' : 'width'}${qualifiers(first)}`, what, {
     series,
-    field: 'heaps',
+    field: along,
     x,
-    baseline,
-    dots: true,
+    baseline: along === 'heaps' && !first.rules ? baseline : null,
+    chance,
+    trained:
+      trained > 0 ? [trained > values[0] ? values[0] : Math.max(1, Math.floor(trained / 2)), trained] : undefined,
   });
 }
 
+/** What a log may count training in, by preference. */
+const CLOCKS = { tokens: 'Training tokens', evaluations: 'Network evaluations', step: 'Training steps' };
+
 export function curveFigures(panels: readonly Row[][], baseline: number, seed: number): Figure[] {
-  const drawn = panels.map((rows) => {
+  // An outside program measures its accuracy in its own way, so its curves get a figure of their own.
+  const kinds = panels.flatMap((rows) =>
+    [false, true].map((outside) => rows.filter(({ condition }) => isOutside(condition.config) === outside)),
+  );
+  const drawn = kinds.flatMap((rows) => {
+    const curvesOf = (row: Row) => row.finished.map(({ trained }) => trained.curve).filter((curve) => curve.accuracy);
+    const curves = rows.flatMap(curvesOf);
+    const [field, title] = Object.entries(CLOCKS).find(([clock]) => curves.every((curve) => curve[clock])) ?? [];
+    if (!field || curves.length === 0) return [];
     const series = rows.map((row) => {
-      const points = learningCurve(
-        row.finished.map(({ trained }) => trained.curve),
-        seed,
-      );
-      return { row, points, refuted: row.refuted.final || row.refuted.unrounded };
+      return {
+        row,
+        points: learningCurve(curvesOf(row), seed, field),
+        refuted: row.refuted.final || row.refuted.unrounded,
+      };
     });
-    const x = { title: 'Training tokens', scale: { nice: false }, axis: { format: '~s', tickCount: 6 } };
+    const x = { title, scale: { nice: false }, axis: { format: '~s', tickCount: 6 } };
     const what =
-      `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps. ` +
-      'A run that has ended keeps its last value.';
-    return bandFigure('Learning curves', what, { series, field: 'tokens', x, baseline, dots: false });
+      field === 'tokens' && !isOutside(rows[0].condition.config)
+        ? `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps.`
+        : 'Accuracy during training, as each trainer logged it, on boards of its own choice.';
+    return (
+      bandFigure('Learning curves', `${what} A run that has ended keeps its last value.`, {
+        series,
+        field,
+        x,
+        baseline,
+      }) ?? []
+    );
   });
-  return drawn.filter((figure) => figure !== null).map((figure, i) => ({ ...figure, name: numbered('learning', i) }));
+  return drawn.map((figure, i) => ({ ...figure, name: numbered('learning', i) }));
 }
 
 type Point = Estimate & { readonly x: number };
 
-/** Accuracy over runs at even token counts. Each run gives its latest logged value, so every point has all runs. */
-export function learningCurve(curves: readonly Curve[], seed: number): Point[] {
+/** Accuracy over runs at even readings of `clock`. Each run gives its latest logged value, so every point has all runs. */
+export function learningCurve(curves: readonly Curve[], seed: number, clock = 'tokens'): Point[] {
   const logs = curves
-    .map(({ tokens = [], accuracy = [] }) => tokens.map((x, i) => [x, accuracy[i]]))
+    .map((curve) => (curve[clock] ?? []).map((x, i) => [x, curve.accuracy?.[i]]))
     .map((log) => log.filter((pair): pair is number[] => pair.every((value) => typeof value === 'number')))
     .filter((log) => log.length > 0);
   if (logs.length === 0) return [];
@@ -95,7 +157,7 @@ export function learningCurve(curves: readonly Curve[], seed: number): Point[] {
     Math.round(from + ((to - from) * i) / (CURVE_POINTS - 1)),
   );
   return [...new Set(places)].map((x) => {
-    const values = logs.map((log) => (log.findLast(([tokens]) => tokens <= x) as number[])[1]);
+    const values = logs.map((log) => (log.findLast(([reading]) => reading <= x) as number[])[1]);
     return { x, ...estimate(values, seed) };
   });
 }
@@ -104,14 +166,16 @@ interface Bands {
   readonly series: readonly { row: Row; points: readonly Point[]; refuted: boolean }[];
   readonly field: string;
   readonly x: object;
-  readonly baseline: number;
-  readonly dots: boolean;
+  readonly baseline: number | null;
+  readonly chance?: readonly Datum[];
+  /** The stretch of the axis that training covered. */
+  readonly trained?: readonly number[];
 }
 
 function bandFigure(
   title: string,
   what: string,
-  { series, field, x, baseline, dots }: Bands,
+  { series, field, x, baseline, chance, trained }: Bands,
 ): Omit<Figure, 'name'> | null {
   const lines = series
     .map(({ row, points, refuted }, i) => {
@@ -126,11 +190,17 @@ function bandFigure(
       return { order: i, condition: label, [field]: x, accuracy: iqm, low, high, seeds: n };
     }),
   );
-  data.push({ order: lines.length, condition: BASELINE, accuracy: baseline });
+  // The constructed controller plays NIM alone.
+  const hasBaseline = baseline !== null && series.some(({ row }) => row.rules === 'nim');
+  const [CHANCES, SHADE, RULE] = [0, 1, 2].map((i) => lines.length + i);
+  data.push(...(chance ?? []).map((point) => ({ order: CHANCES, condition: 'chance', ...point })));
+  if (trained) data.push({ order: SHADE, condition: 'trained on', [field]: trained[0], to: trained[1] });
+  if (hasBaseline) data.push({ order: RULE, condition: BASELINE, accuracy: baseline });
 
   const range = [...lines.map(({ colour }) => colour), black];
+  const domain = [...lines.map(({ label }) => label), ...(hasBaseline ? [BASELINE] : [])];
   const legend = { title: null, labelLimit: 340, symbolType: 'stroke', symbolStrokeWidth: 3 };
-  const color = { field: 'condition', type: 'nominal', sort: { field: 'order', op: 'min' }, scale: { range }, legend };
+  const color = { field: 'condition', type: 'nominal', scale: { domain, range }, legend };
   const share = { type: 'quantitative', title: 'Winning moves', scale: { domain: [0, 1] }, axis: { format: '%' } };
   const y = { field: 'accuracy', ...share };
   const along = { x: { field, type: 'quantitative', ...x }, color };
@@ -138,28 +208,49 @@ function bandFigure(
   const learned = [{ filter: { field: 'order', lt: lines.length } }];
   const spread = [...learned, { filter: { field: 'low', valid: true } }];
   // A band needs two points, and a line of one point shows only by its dot.
-  const point = dots || lines.some(({ points }) => points.length === 1);
+  const point = chance !== undefined || lines.some(({ points }) => points.length === 1);
   // Each dot is smaller than those under it, so that conditions with equal scores all stay in sight.
   const sizes = lines.map((_, i) => (5 + 2.5 * (lines.length - 1 - i)) ** 2);
   const size = { field: 'order', type: 'ordinal', scale: { type: 'ordinal', range: sizes }, legend: null };
+  const only = (order: number) => [{ filter: { field: 'order', equal: order } }];
   const spec = (width: number) =>
     ({
       layer: [
+        ...(trained ? [{ transform: only(SHADE), mark: TRAINED, encoding: { x: along.x, x2: { field: 'to' } } }] : []),
+        ...(chance?.length
+          ? [
+              {
+                transform: only(CHANCES),
+                mark: { ...CHANCE, point: { shape: 'stroke', color: black } },
+                encoding: { x: along.x, y, detail: { field: 'game' } },
+              },
+            ]
+          : []),
         { transform: spread, mark: { type: 'area', opacity: 0.15 }, encoding: span },
         ...(point ? [{ transform: spread, mark: { type: 'rule', opacity: 0.6 }, encoding: span }] : []),
         { transform: learned, mark: 'line', encoding: { ...along, y } },
         ...(point ? [{ transform: learned, mark: 'point', encoding: { ...along, y, size } }] : []),
-        {
-          transform: [{ filter: { field: 'order', equal: lines.length } }],
-          mark: { type: 'rule', strokeDash: [5, 4], strokeWidth: 1.5 },
-          encoding: { y, color },
-        },
+        ...(hasBaseline
+          ? [
+              {
+                transform: only(RULE),
+                mark: { type: 'rule', strokeDash: [5, 4], strokeWidth: 1.5 },
+                encoding: { y, color },
+              },
+            ]
+          : []),
       ],
       config: { legend: { columns: width > 600 ? 2 : 1 } },
     }) as Spec;
-  const marks = lines.some(({ marked }) => marked) ? ` ${MARK}: some run is known to make a wrong move.` : '';
-  const caption =
-    `${what} Lines are interquartile means over seeds, and bands their 95% bootstrap intervals at each point. ` +
-    `The dashed line is the constructed replay controller, which is proved for any number of heaps.${marks}`;
+  const caption = [
+    `${what} Lines are interquartile means over seeds, and bands their 95% bootstrap intervals at each point.`,
+    hasBaseline &&
+      'The dashed line is the constructed replay controller, which is proved for any number of heaps of NIM.',
+    chance?.length && 'A dotted line is chance, a uniform legal move; each game and width has its own.',
+    trained && `The shading ends at the most ${field} that any of these runs was trained on, ${trained[1]}.`,
+    lines.some(({ marked }) => marked) && `${MARK}: some run is known to make a wrong move.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
   return { title, caption, data, spec };
 }

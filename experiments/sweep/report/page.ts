@@ -1,13 +1,22 @@
-import { grouped } from '../../../src/support/errors.js';
+import { counted, grouped } from '../../../src/support/errors.js';
 import { type Drawn, figureHtml } from '../../output/figure.js';
 import { type Content, html } from '../../output/html.js';
 import { type Page, section } from '../../output/page.js';
 import { tableHtml } from '../../output/table.js';
-import type { Sweep } from '../folder.js';
-import { counted, countsText, problemLines } from '../text.js';
+import { countsText, problemLines, type Sweep } from '../folder.js';
+import { settingText } from './csv.js';
 import { RESAMPLES } from './statistics.js';
-import type { Row } from './summary.js';
-import type { NamedTable } from './tables.js';
+import { pooledOn, type Row } from './summary.js';
+import {
+  estimateText,
+  familyText,
+  MARK,
+  MARK_MEANING,
+  type NamedTable,
+  proofScope,
+  qualifiers,
+  shapeText,
+} from './tables.js';
 
 interface Parts {
   readonly sweep: Sweep;
@@ -17,10 +26,13 @@ interface Parts {
   /** How many conditions the caller left out, and how many more did not fit in the figures. */
   readonly hidden: number;
   readonly undrawn: number;
+  readonly findings: readonly string[];
+  readonly notes: readonly string[];
   readonly outcomes: NamedTable;
   readonly costs: NamedTable;
   readonly accuracies: readonly NamedTable[];
   readonly masteries: readonly NamedTable[];
+  readonly policies: readonly NamedTable[];
   readonly logged: readonly NamedTable[];
   readonly byHeaps: readonly Drawn[];
   readonly curves: readonly Drawn[];
@@ -43,18 +55,20 @@ export function reportPage(parts: Parts): Page {
       return seeds.length > 0 ? [`${condition.name} unfinished: seed ${seeds.map((run) => run.seed).join(', ')}`] : [];
     }),
   ];
-  const notes = warnings(parts);
+  const cautions = [...parts.notes, ...warnings(parts)];
   const body = [
+    parts.findings.map((finding, i) => html`<p>${i === 0 ? html`<strong>${finding}</strong>` : finding}</p>`),
     html`<p>${countsText(sweep)}, in ${counted(rows.length, 'condition')}.
 ${leftOut.length > 0 && html`<a href="#left-out">The runs without scores are named below.</a>`}</p>`,
-    notes.length > 0 && list(notes),
+    cautions.length > 0 && section('notes', 'Before you compare', list(cautions)),
     section('outcomes', 'Success and proofs', table(parts.outcomes)),
-    sectionIfAny('accuracy', 'Accuracy against heap count', [
+    sectionIfAny('accuracy', 'Accuracy on larger boards', [
       ...parts.byHeaps.map(figureHtml),
       ...parts.accuracies.map(table),
     ]),
     sectionIfAny('learning', 'Learning curves', [...parts.curves.map(figureHtml), ...parts.logged.map(table)]),
     sectionIfAny('mastery', 'The three masteries', parts.masteries.map(table)),
+    sectionIfAny('policy', 'Policies and values', parts.policies.map(table)),
     section('costs', 'Costs', table(parts.costs), provenance(rows)),
     leftOut.length > 0 && section('left-out', 'Runs without scores', list(leftOut)),
     section('conditions', 'What each condition was told', html`<dl>${rows.map(describe)}</dl>`),
@@ -71,7 +85,63 @@ Nothing is corrected for the number of comparisons.</p>
 and the data as <code>runs.csv</code>, <code>scores.csv</code>, <code>curves.csv</code> and <code>summary.csv</code>.</p>`,
     ),
   ];
-  return { title: sweep.title, body, style: 'li,dt,tbody th{overflow-wrap:anywhere}tbody th{min-width:9rem}' };
+  return {
+    title: sweep.title,
+    body,
+    style: 'li,dt,tbody th{overflow-wrap:anywhere}tbody th{min-width:9rem}summary{cursor:pointer;padding:.4rem 0}',
+  };
+}
+
+const MOST_NAMED = 6;
+
+function listed(names: readonly string[]): string {
+  const rest = names.length > MOST_NAMED ? [`${grouped(names.length - MOST_NAMED)} more`] : [];
+  return new Intl.ListFormat('en-GB').format([...names.slice(0, MOST_NAMED), ...rest]);
+}
+
+/** What the sweep found: whose runs are proved, and the two ends of its main score. */
+export function findingsOf(rows: readonly Row[]): string[] {
+  if (rows.every(({ finished }) => finished.length === 0))
+    return ['No run is done yet, so there is nothing to conclude.'];
+  const tried = rows.filter(({ proved }) => proved);
+  const proved = tried.flatMap((row) => {
+    const { passed, total } = row.proved as NonNullable<Row['proved']>;
+    const game = row.rules === 'nim' || row.condition.name.includes(row.rules) ? '' : `, rules ${row.rules}`;
+    return passed > 0 ? `${row.condition.name} (${passed} of ${counted(total, 'run')}${game}${proofScope(row)})` : [];
+  });
+  const others = rows.length > proved.length ? ' No run of another condition is.' : '';
+  const proofs =
+    proved.length > 0
+      ? [`Proved perfect on any number of heaps: ${listed(proved)}.${others}`]
+      : tried.length > 0
+        ? ['No run is proved perfect on any number of heaps.']
+        : [];
+  return [...proofs, ...ranking(rows)];
+}
+
+function ranking(rows: readonly Row[]): string[] {
+  const main = (row: Row) =>
+    row.success ? pooledOn(row, row.success, 'accuracy') : row.pooled.find(({ measure }) => measure.kind !== 'proof');
+  const scored = rows.map(main).filter((pooled) => pooled?.estimate);
+  const { measure, metric } = scored.find((pooled) => pooled?.measure.kind === 'accuracy') ?? scored[0] ?? {};
+  if (!measure || !metric || measure.kind === 'proof') return [];
+  const ranked = rows.flatMap((row) => {
+    const pooled = pooledOn(row, measure, metric);
+    return pooled?.estimate
+      ? { name: row.condition.name, iqm: pooled.estimate.iqm, text: estimateText(row, pooled) }
+      : [];
+  });
+  ranked.sort((a, b) => b.iqm - a.iqm);
+  const at = (iqm: number) =>
+    listed(ranked.filter((one) => one.iqm === iqm).map(({ name, text }) => `${text} for ${name}`));
+  const [best, worst] = [ranked[0].iqm, ranked[ranked.length - 1].iqm];
+  const what =
+    measure.kind === 'accuracy'
+      ? `On sampled boards of ${shapeText(measure)}${qualifiers(measure)}, the share of winning moves`
+      : `On ${familyText(measure)}${qualifiers(measure)}, the score for ${metric === 'move' ? 'winning moves' : `${metric} mastery`}`;
+  const ends = best === worst ? `is ${at(best)}` : `is highest at ${at(best)}, and lowest at ${at(worst)}`;
+  const mark = ends.includes(MARK) ? ` ${MARK_MEANING}` : '';
+  return [`${what} ${ends}. These are interquartile means over seeds, with 95% intervals.${mark}`];
 }
 
 /** What a reader must know before comparing rows. */
@@ -102,14 +172,25 @@ function provenance(rows: readonly Row[]) {
   const distinct = (texts: (string | undefined)[]) => [...new Set(texts)].filter(Boolean).join(', ');
   const versions = distinct(results.map(({ trained }) => trained.writtenBy));
   const machines = distinct(results.map(({ costs }) => (costs ? `${costs.cpu} with Node ${costs.node}` : undefined)));
-  return results.length > 0 && html`<p>Trained by nimgym ${versions} on ${machines}.</p>`;
+  const commands = distinct(results.map(({ producedBy }) => producedBy?.command ?? undefined));
+  return (
+    results.length > 0 &&
+    html`<p>Trained by nimgym ${versions} on ${machines}${commands && html`, with <code>${commands}</code>`}.</p>`
+  );
 }
 
 function describe({ condition, finished }: Row) {
-  const settings = Object.entries(condition.config).filter(([key]) => key !== 'seed');
+  const settings = Object.entries(condition.config).filter(([key, value]) => key !== 'seed' && value !== '');
   const refusals = new Set(finished.flatMap(({ scores }) => scores.flatMap(({ refused }) => refused ?? [])));
+  const assumed = new Set(finished.flatMap(({ scores }) => scores.flatMap(({ assumes }) => assumes ?? [])));
+  const hashes = finished.map(({ seed, producedBy, trained }) => {
+    const hash = producedBy?.modelHash ?? trained.hash;
+    return html`<li>Seed ${seed}, ${hash === trained.hash ? 'weights' : 'file'}: <code>${hash}</code></li>`;
+  });
   return html`<dt>${condition.name}</dt>
 <dd>${finished.length > 0 && html`Its first run: ${finished[0].trained.about}<br>`}
-<code>${settings.map(([key, value]) => `${key}: ${value}`).join(', ')}</code>
-${[...refusals].map((reason) => html`<br><small>A measure did not apply: ${reason}.</small>`)}</dd>`;
+<code>${settings.map(([key, value]) => `${key}: ${settingText(value)}`).join(', ')}</code>
+${[...refusals].map((reason) => html`<br><small>A measure did not apply: ${reason}.</small>`)}
+${[...assumed].map((assumption) => html`<br><small>Assumes: ${assumption}</small>`)}
+${hashes.length > 0 && html`<details><summary>SHA-256 of each model</summary><ul>${hashes}</ul></details>`}</dd>`;
 }

@@ -1,13 +1,25 @@
 // The statistics of each condition. The page, the LaTeX tables and the CSV files are all made from these.
+import { rulesOf } from '../../../agents/learned/trainer.js';
+import { rulesName } from '../../../src/game/rules.js';
 import { clopperPearson } from '../../../src/mastery/interval.js';
 import { type Interval, MASTERIES, type Mastery } from '../../../src/mastery/result.js';
 import { countStatuses, type Run, type Status } from '../folder.js';
 import { type Measure, measureKey } from '../measure.js';
 import type { Condition, Plan } from '../plan.js';
-import { type RunResult, type Scored, scoreOn } from '../result.js';
+import {
+  coversSetting,
+  type MasteryScore,
+  POLICY_SCORES,
+  type RunResult,
+  type Scored,
+  scoreOn,
+  type Trained,
+} from '../result.js';
 import { type Estimate, estimate } from './statistics.js';
 
-export type Finished = RunResult & { readonly trained: NonNullable<RunResult['trained']> };
+export type Finished = RunResult & { readonly trained: Trained };
+
+export type Metric = 'accuracy' | Mastery | (typeof POLICY_SCORES)[number];
 
 /** How many runs passed a test, with the exact 95% interval of the chance that one more seed would. */
 export interface Proportion {
@@ -19,11 +31,12 @@ export interface Proportion {
 /** One score of a measure, over the finished runs of a condition. */
 export interface Pooled {
   readonly measure: Measure;
-  readonly metric: 'accuracy' | Mastery;
+  readonly metric: Metric;
   readonly feed: string | null;
+  readonly bits: Scored['bits'];
   /** Null if no run has a score. */
   readonly estimate: Estimate | null;
-  /** How many runs had each verdict. `refused` counts those that the measure did not apply to. */
+  /** How many runs had each verdict; `refused` if the measure did not apply, `covered` if a proof settles a sample. */
   readonly verdicts: Readonly<Record<string, number>>;
   /** Whether some score is only an upper bound, was cut by the budget, or is of draws that were not uniform. */
   readonly caveats: readonly string[];
@@ -31,6 +44,10 @@ export interface Pooled {
 
 export interface Row {
   readonly condition: Condition;
+  /** Its own game: a name, or a module as the sweep file names it. */
+  readonly rules: string;
+  /** Its own accuracy measure that the sweep's rule of success is about. */
+  readonly success: Measure | undefined;
   readonly counts: Readonly<Record<Status, number>>;
   readonly finished: readonly Finished[];
   /** Of the runs that are done or failed: a crash is no success. Null if there is none, or it was not measured. */
@@ -44,9 +61,23 @@ export interface Row {
   readonly logged: Readonly<Record<string, Estimate>>;
 }
 
-export function metricsOf(measure: Measure): readonly Pooled['metric'][] {
-  if (measure.kind === 'mastery') return measure.only;
-  return measure.kind === 'accuracy' ? ['accuracy'] : ['strong'];
+/** The scores that a measure gave, or would have given. */
+export function metricsOf(measure: Measure, scores: readonly (Scored | undefined)[]): readonly Metric[] {
+  const ofPolicy = measure.kind === 'policy' || scores.some((scored) => scored?.policy) ? POLICY_SCORES : [];
+  const own = { accuracy: ['accuracy'], proof: ['strong'], policy: [] } as const;
+  return [...(measure.kind === 'mastery' ? measure.only : own[measure.kind]), ...ofPolicy];
+}
+
+export const isMastery = (metric: Metric): metric is Mastery => (MASTERIES as readonly string[]).includes(metric);
+
+type Score = Partial<Omit<MasteryScore, 'passed' | 'total'> & Record<'passed' | 'total', string | number | null>>;
+
+/** One run's score on one metric, in the terms of a mastery's. */
+export function readScore(scored: Scored | undefined, metric: Metric): Score {
+  if (isMastery(metric)) return scored?.[metric] ?? {};
+  if (metric === 'accuracy') return { ...scored?.accuracy, score: scored?.accuracy?.rate };
+  const { distribution, reason, intervals } = scored?.policy ?? {};
+  return { score: scored?.policy?.[metric], interval: intervals?.[metric], distribution, reason };
 }
 
 export function summarise(plan: Plan, runs: readonly Run[], seed: number): Row[] {
@@ -58,7 +89,7 @@ export function summarise(plan: Plan, runs: readonly Run[], seed: number): Row[]
     const finished = own.filter(({ status }) => status === 'done').map(({ result }) => result as Finished);
     const scores = (measure: Measure) => finished.flatMap((result) => scoreOn(result, measure) ?? []);
     function proportion(measure: Measure | undefined, passes: (scored: Scored) => boolean): Proportion | null {
-      if (!measure || !asks(condition, measure)) return null;
+      if (!measure) return null;
       const [all, total] = [scores(measure), counts.done + counts.failed];
       if (total === 0 || (all.length > 0 && all.every(({ refused }) => refused) && !rounds(finished, measure))) {
         return null;
@@ -67,19 +98,23 @@ export function summarise(plan: Plan, runs: readonly Run[], seed: number): Row[]
       return { passed, total, interval: clopperPearson(passed, total) };
     }
     const proof = condition.measures.find(({ kind }) => kind === 'proof');
+    const inAnyGame = (measure: Measure) => measureKey({ ...measure, rules: undefined, rulesDigest: undefined });
+    const success = condition.measures.find(
+      (measure) => plan.success && inAnyGame(measure) === inAnyGame(plan.success.measure),
+    );
+    const { config } = condition;
     return {
       condition,
+      rules: config.rulesDigest ? String(config.rules) : rulesName(rulesOf(config)),
+      success,
       counts,
       finished,
-      succeeded: proportion(
-        plan.success?.measure,
-        ({ accuracy }) => (accuracy?.rate ?? 0) >= (plan.success?.accuracy ?? 1),
-      ),
+      succeeded: proportion(success, ({ accuracy }) => (accuracy?.rate ?? 0) >= (plan.success?.accuracy ?? 1)),
       proved: proportion(proof, ({ strong }) => strong?.verdict === 'proved'),
       refuted: { final: isRefuted(finished, 'final'), unrounded: isRefuted(finished, 'unrounded') },
       logged: lastAccuracies(finished, seed),
       pooled: condition.measures.flatMap((measure) =>
-        metricsOf(measure).map((metric) => pool(measure, metric, scores(measure), seed)),
+        metricsOf(measure, scores(measure)).map((metric) => pool(measure, metric, finished, seed)),
       ),
     };
   });
@@ -96,47 +131,46 @@ function lastAccuracies(finished: readonly Finished[], seed: number): Record<str
   return Object.fromEntries(entries);
 }
 
-const asks = ({ measures }: Condition, wanted: Measure) =>
-  measures.some((measure) => measureKey(measure) === measureKey(wanted));
-
 /** A network that was meant to be rounded and could not be has missed its proof; it is not exempt from one. */
 const rounds = (finished: readonly Finished[], measure: Measure) =>
   measure.kind === 'proof' && finished.some(({ trained }) => trained.outcome.notRounded);
 
 function isRefuted(finished: readonly Finished[], weights: Measure['weights']): boolean {
   const showsFault = (scored: Scored) =>
-    (scored.accuracy?.rate ?? 1) < 1 || MASTERIES.some((name) => scored[name]?.verdict === 'refuted');
+    (scored.accuracy?.rate ?? scored.policy?.move ?? 1) < 1 ||
+    MASTERIES.some((name) => scored[name]?.verdict === 'refuted');
   // A network that was never rounded is its own unrounded network.
   return finished.some(({ scores, trained }) =>
     scores.some((scored) => (scored.measure.weights === weights || trained.states === null) && showsFault(scored)),
   );
 }
 
-function pool(measure: Measure, metric: Pooled['metric'], scores: readonly Scored[], seed: number): Pooled {
+function pool(measure: Measure, metric: Metric, finished: readonly Finished[], seed: number): Pooled {
   const values: number[] = [];
   const verdicts: Record<string, number> = {};
   const caveats = new Set<string>();
-  for (const scored of scores) {
-    const score = metric === 'accuracy' ? undefined : scored[metric];
-    const value = metric === 'accuracy' ? scored.accuracy?.rate : score?.score;
-    if (typeof value === 'number') values.push(value);
-    const verdict = scored.refused ? 'refused' : score?.verdict;
+  for (const result of finished) {
+    const scored = scoreOn(result, measure) as Scored;
+    const { score, verdict: own, bound, cut, distribution } = readScore(scored, metric);
+    if (typeof score === 'number') values.push(score);
+    // Strong mastery of any number of heaps implies all three on every family.
+    const proves = (other: Scored) =>
+      other.measure.kind === 'proof' &&
+      other.strong?.verdict === 'proved' &&
+      coversSetting(other, scored, result.config);
+    const isCovered = own === 'unrefuted' && result.scores.some(proves);
+    const verdict = scored.refused ? 'refused' : isCovered ? 'covered' : own;
     if (verdict) verdicts[verdict] = (verdicts[verdict] ?? 0) + 1;
-    if (score?.bound) caveats.add('upper bound');
-    if (score?.cut) caveats.add('cut by the budget');
-    if (score?.distribution && score.distribution !== 'uniform') caveats.add('not uniform');
+    if (isCovered) continue;
+    if (bound) caveats.add('upper bound');
+    if (cut) caveats.add('cut by the budget');
+    if (distribution && distribution !== 'uniform') caveats.add('not uniform');
   }
-  const feed = scores[0]?.feed ?? null;
-  return {
-    measure,
-    metric,
-    feed,
-    estimate: values.length > 0 ? estimate(values, seed) : null,
-    verdicts,
-    caveats: [...caveats],
-  };
+  const { feed = null, bits } = scoreOn(finished[0] ?? null, measure) ?? {};
+  const found = values.length > 0 ? estimate(values, seed) : null;
+  return { measure, metric, feed, bits, estimate: found, verdicts, caveats: [...caveats] };
 }
 
-export function pooledOn({ pooled }: Row, measure: Measure, metric: Pooled['metric']): Pooled | undefined {
+export function pooledOn({ pooled }: Row, measure: Measure, metric: Metric): Pooled | undefined {
   return pooled.find((entry) => entry.metric === metric && measureKey(entry.measure) === measureKey(measure));
 }

@@ -1,14 +1,21 @@
 // The tables that people read. Each column, or each table of masteries, is one measure for every row.
-import { checkFamily, describeFamily } from '../../../src/game/family.js';
+import { checkFamily, describeFamily, type FamilySpec } from '../../../src/game/family.js';
 import type { Interval } from '../../../src/mastery/result.js';
 import { percentText } from '../../../src/mastery/text.js';
-import { grouped } from '../../../src/support/errors.js';
+import { counted, grouped } from '../../../src/support/errors.js';
 import type { Table } from '../../output/table.js';
-import { type AccuracyMeasure, distinctMeasures, type MasteryMeasure } from '../measure.js';
+import {
+  type AccuracyMeasure,
+  distinctMeasures,
+  type FamilyMeasure,
+  type Measure,
+  measureKey,
+  questionOf,
+} from '../measure.js';
 import type { Plan } from '../plan.js';
-import { counted } from '../text.js';
+import { POLICY_SCORES } from '../result.js';
 import { type Estimate, interquartileMean } from './statistics.js';
-import { type Finished, type Pooled, type Proportion, pooledOn, type Row } from './summary.js';
+import { type Finished, type Metric, type Pooled, type Proportion, pooledOn, type Row } from './summary.js';
 
 export interface NamedTable extends Table<string> {
   /** The name of its files. */
@@ -29,10 +36,12 @@ function range([low, high]: Interval): string {
 const proportionText = (proportion: Proportion | null) =>
   proportion ? `${proportion.passed}/${proportion.total} ${range(proportion.interval)}` : NONE;
 
-function estimateText(row: Row, pooled: Pooled | undefined): string {
+export function estimateText(row: Row, pooled: Pooled | undefined): string {
   if (!pooled?.estimate) return pooled?.verdicts.refused ? 'n/a' : NONE;
   // A proof of this very measure stands, whatever the network does on other boards.
-  const doubted = row.refuted[pooled.measure.weights] && pooled.verdicts.proved !== row.finished.length;
+  const doubted =
+    row.refuted[pooled.measure.weights] &&
+    (pooled.verdicts.proved ?? 0) + (pooled.verdicts.covered ?? 0) < row.finished.length;
   return shareText(row, pooled.estimate, doubted);
 }
 
@@ -43,122 +52,168 @@ function shareText(row: Row, { iqm, interval, n, min, max }: Estimate, doubted: 
   return `${percentText(iqm)}${marked ? MARK : ''} ${spread}${some}`;
 }
 
+const VERDICTS: Record<string, string> = {
+  refused: 'not applicable',
+  covered: 'proved, by the proof for any number of heaps',
+};
+
 function verdictsText({ verdicts }: Pooled): string {
   return Object.entries(verdicts)
     .sort()
-    .map(([verdict, count]) => `${count} ${verdict === 'refused' ? 'not applicable' : verdict}`)
+    .map(([verdict, count]) => `${count} ${VERDICTS[verdict] ?? verdict}`)
     .join(', ');
+}
+
+/** The width that a row was scored on by a measure, or else its own. */
+export function bitsOf(row: Row, measure?: Measure): number | 'any' | undefined {
+  if (!measure) return row.condition.config.bits ?? row.pooled[0]?.bits;
+  const scored = row.pooled.find((pooled) => measureKey(pooled.measure) === measureKey(measure));
+  return scored?.bits ?? questionOf(measure).family.bits ?? row.condition.config.bits;
+}
+
+/** A table with the columns that say whose row it is put first. The rules are among them unless all are NIM. */
+function tableOn(
+  rows: readonly Row[],
+  { name, caption, head }: Omit<NamedTable, 'rows'>,
+  cellsOf: (row: Row) => readonly string[],
+  measure?: Measure,
+): NamedTable {
+  const hasRules = rows.some(({ rules }) => rules !== 'nim');
+  const body = rows.map((row) => [
+    String(bitsOf(row, measure) ?? NONE),
+    ...(hasRules ? [row.rules] : []),
+    ...cellsOf(row),
+  ]);
+  const marked = body.flat().some((cell) => cell.includes(MARK)) ? ` ${MARK_MEANING}` : '';
+  return {
+    name,
+    caption: caption + marked,
+    head: ['Condition', 'Bits', ...(hasRules ? [measure?.rules ? 'Trained on' : 'Rules'] : []), ...head],
+    rows: body.map((cells, i) => [rows[i].condition.name, ...cells]),
+  };
+}
+
+/** What a measure has that the usual one has not. */
+export function qualifiers({ weights, rules }: Measure): string {
+  return `${rules ? `, under the rules ${rules}` : ''}${weights === 'unrounded' ? ', before rounding' : ''}`;
+}
+
+export const shapeText = ({ heaps, bits }: AccuracyMeasure) =>
+  `${counted(heaps, 'heap')}${bits ? ` of ${counted(bits, 'bit')}` : ''}`;
+
+/** What a proof covers, beyond any number of heaps of the row's own width and game. */
+export function proofScope({ condition }: Row): string {
+  const proof = condition.measures.find((measure) => measure.kind === 'proof');
+  const width = proof?.bits === 'any' ? ', of every width' : proof?.bits ? `, of ${counted(proof.bits, 'bit')}` : '';
+  return proof ? width + qualifiers(proof) : '';
 }
 
 export function outcomeTable({ success }: Plan, rows: readonly Row[]): NamedTable {
   const rule = success
     ? `A run succeeds if it picks a winning move on at least ${Number((100 * success.accuracy).toPrecision(12))}% of ` +
-      `${counted(success.measure.samples, 'sampled board')} of ${counted(success.measure.heaps, 'heap')}, which is no proof. `
+      `${counted(success.measure.samples, 'sampled board')} of ${shapeText(success.measure)}, which is no proof. `
     : '';
-  const proofs = (row: Row) => row.pooled.find(({ measure }) => measure.kind === 'proof');
-  const leftOut = ({ counts }: Row) => counts.damaged + counts.different;
-  return {
-    name: 'outcomes',
-    caption:
-      `${rule}Proved means that the rounded network has strong mastery of any number of heaps of its width. ` +
-      'Both count the runs that are done or failed, with exact 95% intervals in percent.',
-    head: ['Condition', 'Bits', 'Done', 'Failed', 'Unfinished', 'Damaged', 'Succeeded', 'Proved', 'Proof attempts'],
-    rows: rows.map((row) => {
-      const { condition, counts } = row;
-      const proof = proofs(row);
-      return [
-        condition.name,
-        ...[condition.config.bits, counts.done, counts.failed, counts.unfinished, leftOut(row)].map(String),
-        proportionText(row.succeeded),
-        proportionText(row.proved),
-        (proof && verdictsText(proof)) || NONE,
-      ];
-    }),
-  };
+  const caption =
+    `${rule}Proved means that the rounded network has strong mastery of any number of heaps of its width. ` +
+    'Both count the runs that are done or failed, with exact 95% intervals in percent. ' +
+    'Failed: training or scoring ended in an error. Unfinished: not begun, still running, or killed. ' +
+    'Damaged: its result cannot be read or has other settings, so it is left out.';
+  const head = ['Done', 'Failed', 'Unfinished', 'Damaged', 'Succeeded', 'Proved', 'Proof attempts'];
+  return tableOn(rows, { name: 'outcomes', caption, head }, (row) => {
+    const { done, failed, unfinished, damaged, different } = row.counts;
+    const proof = row.pooled.find(({ measure }) => measure.kind === 'proof');
+    const attempts = proof && verdictsText(proof);
+    return [
+      ...[done, failed, unfinished, damaged + different].map(String),
+      proportionText(row.succeeded),
+      proportionText(row.proved),
+      attempts ? attempts + proofScope(row) : NONE,
+    ];
+  });
 }
 
 const measuresOf = (rows: readonly Row[]) => distinctMeasures(rows.flatMap(({ condition }) => condition.measures));
 
-/** The accuracy measures, in sets that differ in their heap count alone. */
-export function accuracySets(rows: readonly Row[]): AccuracyMeasure[][] {
+/** The accuracy measures, in sets that differ in their heap count alone, or in their width. */
+export function accuracySets(rows: readonly Row[], along: 'heaps' | 'bits' = 'heaps'): AccuracyMeasure[][] {
   const sets = new Map<string, AccuracyMeasure[]>();
   for (const measure of measuresOf(rows)) {
-    if (measure.kind !== 'accuracy') continue;
-    const key = `${measure.weights}/${measure.samples}/${measure.seed}`;
+    if (measure.kind !== 'accuracy' || !measure[along]) continue;
+    const key = measureKey({ ...measure, [along]: 0 });
     sets.set(key, [...(sets.get(key) ?? []), measure]);
   }
-  return [...sets.values()].map((set) => set.sort((a, b) => a.heaps - b.heaps));
+  return [...sets.values()].map((set) => set.sort((a, b) => Number(a[along]) - Number(b[along])));
 }
 
-export const onWeights = ({ weights }: { weights: string }) => (weights === 'unrounded' ? ', before rounding' : '');
 export const numbered = (name: string, i: number) => (i === 0 ? name : `${name}-${i + 1}`);
 
-function withMarkExplained(table: NamedTable): NamedTable {
-  const marked = table.rows.some((cells) => cells.slice(1).some((cell) => cell.includes(MARK)));
-  return marked ? { ...table, caption: `${table.caption} ${MARK_MEANING}` } : table;
-}
-
 export function accuracyTables(rows: readonly Row[]): NamedTable[] {
-  return accuracySets(rows).map((set, i) =>
-    withMarkExplained({
-      name: numbered('accuracy', i),
-      caption: `Winning moves on ${counted(set[0].samples, 'uniformly sampled winning board')}${onWeights(set[0])}. ${ESTIMATES}`,
-      head: ['Condition', 'Bits', ...set.map(({ heaps }) => counted(heaps, 'heap'))],
-      rows: rows
-        .filter((row) => set.some((measure) => pooledOn(row, measure, 'accuracy')))
-        .map((row) => [
-          row.condition.name,
-          String(row.condition.config.bits),
-          ...set.map((measure) => estimateText(row, pooledOn(row, measure, 'accuracy'))),
-        ]),
-    }),
-  );
+  return accuracySets(rows).map((set, i) => {
+    const caption = `Winning moves on ${counted(set[0].samples, 'uniformly sampled winning board')}${qualifiers(set[0])}. ${ESTIMATES}`;
+    return tableOn(
+      rows.filter((row) => set.some((measure) => pooledOn(row, measure, 'accuracy'))),
+      { name: numbered('accuracy', i), caption, head: set.map(({ heaps }) => counted(heaps, 'heap')) },
+      (row) => set.map((measure) => estimateText(row, pooledOn(row, measure, 'accuracy'))),
+      set[0],
+    );
+  });
 }
 
 /** The family's name, or else its boards in words. A width that is each network's own goes unsaid. */
-export function familyText({ name, family }: MasteryMeasure): string {
+export function familyText({ name, family }: FamilyMeasure): string {
   if (name) return name;
-  const text = describeFamily(checkFamily(family, 1));
+  const text = describeFamily(checkFamily(family as FamilySpec, 1));
   return family.bits === undefined ? text.replace(/ of 1 bit$/, '') : text;
 }
+
+function cellOf(row: Row, pooled: Pooled | undefined): string {
+  const notes = pooled ? [verdictsText(pooled), ...pooled.caveats].filter(Boolean) : [];
+  return [...(pooled?.estimate || notes.length === 0 ? [estimateText(row, pooled)] : []), ...notes].join('; ');
+}
+
+const scoredOn = (rows: readonly Row[], measure: Measure, metric: Metric) =>
+  rows.filter((row) => pooledOn(row, measure, metric));
 
 export function masteryTables(rows: readonly Row[]): NamedTable[] {
   const measures = measuresOf(rows).filter((measure) => measure.kind === 'mastery');
   return measures.map((measure, i) => {
     const { method, role, only, samples } = measure;
     const how =
-      method === 'sampled' ? `sampled, ${grouped(samples)} items (fewer for weak), which is no proof` : method;
-    const cell = (row: Row, pooled: Pooled) => {
-      const notes = [verdictsText(pooled), ...pooled.caveats].filter(Boolean);
-      return [...(pooled.estimate || notes.length === 0 ? [estimateText(row, pooled)] : []), ...notes].join('; ');
-    };
-    return withMarkExplained({
-      name: numbered('mastery', i),
-      caption: `Mastery of ${familyText(measure)}${onWeights(measure)}, role ${role}. Method: ${how}. ${ESTIMATES}`,
-      head: ['Condition', 'Bits', 'Feed', ...only.map((name) => name[0].toUpperCase() + name.slice(1))],
-      rows: rows.flatMap((row) => {
-        const pooled = only.flatMap((name) => pooledOn(row, measure, name) ?? []);
-        if (pooled.length === 0) return [];
-        const bits = String(measure.family.bits ?? row.condition.config.bits);
-        return [[row.condition.name, bits, pooled[0].feed ?? NONE, ...pooled.map((entry) => cell(row, entry))]];
-      }),
-    });
+      method === 'sampled'
+        ? `sampled, ${grouped(samples)} items (fewer for weak); a run with no error there, and no proof, is unrefuted`
+        : `${method}; proved means on this family`;
+    const caption = `Mastery of ${familyText(measure)}${qualifiers(measure)}, role ${role}. Method: ${how}. ${ESTIMATES}`;
+    const head = ['Feed', ...only.map((name) => name[0].toUpperCase() + name.slice(1))];
+    const cells = (row: Row) => [
+      pooledOn(row, measure, only[0])?.feed ?? NONE,
+      ...only.map((name) => cellOf(row, pooledOn(row, measure, name))),
+    ];
+    return tableOn(scoredOn(rows, measure, only[0]), { name: numbered('mastery', i), caption, head }, cells, measure);
+  });
+}
+
+export function policyTables(rows: readonly Row[]): NamedTable[] {
+  const measures = measuresOf(rows).filter((measure) => scoredOn(rows, measure, 'move').length > 0) as FamilyMeasure[];
+  return measures.map((measure, i) => {
+    const how = measure.method === 'exact' ? 'every board' : counted(measure.samples, 'sampled board');
+    const caption =
+      `Policies and values on ${how} that can be reached from ${familyText(measure)}${qualifiers(measure)}, role ${measure.role}. ` +
+      'Move: winning boards on which its move wins. Mass: the probability that its policy puts on winning moves. ' +
+      `Value: boards whose value has the right sign. Win: the chance that its policy beats the hardest opponent. ${ESTIMATES}`;
+    const head = ['Move', 'Mass', 'Value, winning', 'Value, lost', 'Win'];
+    const cells = (row: Row) => POLICY_SCORES.map((name) => cellOf(row, pooledOn(row, measure, name)));
+    return tableOn(scoredOn(rows, measure, 'move'), { name: numbered('policy', i), caption, head }, cells, measure);
   });
 }
 
 export function loggedTables(rows: readonly Row[]): NamedTable[] {
-  const names = [...new Set(rows.flatMap(({ logged }) => Object.keys(logged)))];
-  const cell = (row: Row, name: string) => {
-    const found = row.logged[name];
-    return found ? shareText(row, found, row.refuted.final || row.refuted.unrounded) : NONE;
-  };
-  const table = withMarkExplained({
-    name: 'logged',
-    caption: `The accuracies in the last row of each run's metrics log. ${ESTIMATES}`,
-    head: ['Condition', ...names],
-    rows: rows.map((row) => [row.condition.name, ...names.map((name) => cell(row, name))]),
-  });
-  return names.length > 0 ? [table] : [];
+  const head = [...new Set(rows.flatMap(({ logged }) => Object.keys(logged)))];
+  const caption = `The accuracies in the last row of each run's metrics log. ${ESTIMATES}`;
+  const cells = (row: Row) =>
+    head.map((name) =>
+      row.logged[name] ? shareText(row, row.logged[name], row.refuted.final || row.refuted.unrounded) : NONE,
+    );
+  return head.length > 0 ? [tableOn(rows, { name: 'logged', caption, head }, cells)] : [];
 }
 
 export function costTable(rows: readonly Row[]): NamedTable {
@@ -168,30 +223,27 @@ export function costTable(rows: readonly Row[]): NamedTable {
     const mean = interquartileMean(values);
     return digits > 0 ? mean.toFixed(digits) : grouped(Math.round(mean));
   }
+  const ofOutcome = (key: string) => (row: Row) => typical(row, ({ trained }) => trained.outcome[key] as number);
+  const columns = Object.entries({
+    Parameters: ofOutcome('parameters'),
+    'Token budget': (row: Row) => typical(row, ({ config }) => config.tokens as number),
+    Tokens: ofOutcome('tokens'),
+    'Look-ahead': ofOutcome('lookaheadTokens'),
+    Evaluations: ofOutcome('evaluations'),
+    'Top heaps': ofOutcome('heaps'),
+    'At the limit': ({ finished }: Row) => {
+      const ends = finished.flatMap(({ trained }) => trained.outcome.stopped ?? []);
+      return ends.length > 0 ? `${ends.filter((end) => end === 'limit').length}/${ends.length}` : NONE;
+    },
+    'CPU seconds': (row: Row) => typical(row, ({ costs }) => costs?.trainCpuSeconds, 1),
+  }).filter(([title, cell]) => title === 'CPU seconds' || rows.some((row) => cell(row) !== NONE));
   return {
     name: 'costs',
     caption:
       'Interquartile means over the runs that are done. A run that is not at the limit of its steps or tokens ended by its own rule. ' +
-      'Look-ahead tokens are those that self-play valued without a gradient. CPU time is that of the training thread.',
-    head: [
-      'Condition',
-      'Parameters',
-      'Token budget',
-      'Tokens',
-      'Look-ahead',
-      'Top heaps',
-      'At the limit',
-      'CPU seconds',
-    ],
-    rows: rows.map((row) => [
-      row.condition.name,
-      typical(row, ({ trained }) => trained.outcome.parameters),
-      typeof row.condition.config.tokens === 'number' ? grouped(row.condition.config.tokens) : NONE,
-      typical(row, ({ trained }) => trained.outcome.tokens),
-      typical(row, ({ trained }) => trained.outcome.lookaheadTokens),
-      typical(row, ({ trained }) => trained.outcome.heaps),
-      `${row.finished.filter(({ trained }) => trained.outcome.stopped === 'limit').length}/${row.finished.length}`,
-      typical(row, ({ costs }) => costs?.trainCpuSeconds, 1),
-    ]),
+      'Look-ahead tokens are those that self-play valued without a gradient. Evaluations are the boards that the network was given in training. ' +
+      'CPU time is that of the training thread, or of an outside program and its children.',
+    head: ['Condition', ...columns.map(([title]) => title)],
+    rows: rows.map((row) => [row.condition.name, ...columns.map(([, cell]) => cell(row))]),
   };
 }

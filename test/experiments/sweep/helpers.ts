@@ -28,20 +28,24 @@ export function sweepFile(folder, spec, name = 'sweep.yaml') {
 
 export const readResult = (out, id) => JSON.parse(readFileSync(join(out, 'results', `${id}.json`), 'utf8'));
 
-/** All that a sweep made, but for its costs: each result, and the hash of each model file. */
+/** All that a sweep made, but for its costs and its command: each result, and the hash of each model file. */
 export function outputs(out) {
   const ids = readdirSync(join(out, 'results')).flatMap((file) => /(.*)\.json$/.exec(file)?.[1] ?? []);
   return ids.map((id) => {
-    const { costs: _, ...result } = readResult(out, id);
+    const { costs: _, producedBy, ...result } = readResult(out, id);
     const models = ['model', 'unrounded']
       .map((name) => join(out, 'runs', id, `${name}.safetensors`))
       .filter(existsSync);
-    return { ...result, models: models.map((path) => createHash('sha256').update(readFileSync(path)).digest('hex')) };
+    return {
+      ...result,
+      modelHash: producedBy.modelHash,
+      models: models.map((path) => createHash('sha256').update(readFileSync(path)).digest('hex')),
+    };
   });
 }
 
 export async function until(condition) {
-  while (!(await condition())) await setTimeout(200);
+  while (!(await condition())) await setTimeout(50);
 }
 
 /**

@@ -2,7 +2,9 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { makePlan } from '../../../experiments/sweep/plan.js';
-import { planSweep } from '../../../experiments/sweep/sweep.js';
+import { submitSweep } from '../../../experiments/sweep/slurm.js';
+import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
+import { takeAtMost } from '../../../src/game/rules.js';
 import { expectRefusal, nimgymJson, scratch } from '../../helpers.js';
 import { SWEEP, sweepFile } from './helpers.js';
 
@@ -55,6 +57,33 @@ test.each(['5e6', '5_000_000', '5,000,000', '5000000.0'])(
   },
 );
 
+test('a quoted number or truth value means the same as a bare one, wherever it stands', () => {
+  const text = `{version: <1>, seeds: <2>, settings: {method: supervised, tokens: <5_000>, noise: <0.5>, curriculum: <false>},
+    grid: {units: [<8>, <16>]}, groups: [{name: a}, {name: b, seeds: [<3>]}], success: {heaps: <20>, accuracy: <0.9>},
+    score: {accuracy: {heaps: <20>, samples: <9>}, proof: <true>, seed: <1>, budget: <1e6>,
+      mastery: [{heaps: <3>, bits: <2>, method: exact}, {boards: [[<1>, <2>]], method: sampled, samples: <7>}]}}`;
+  expect(planOf(text.replace(/[<>]/g, '"'))).toEqual(planOf(text.replace(/[<>]/g, '')));
+});
+
+test('rules may be stated for the sweep, a group or an axis, and a module of them is not run', () => {
+  const folder = scratch();
+  writeFileSync(join(folder, 'game.js'), 'throw new Error("ran")');
+  const groups = [
+    { name: 'a' },
+    { name: 'b', rules: './game.js' },
+    { name: 'c', grid: { rules: ['NIM', 'subtract:3,2'] } },
+  ];
+  const { runs } = planSweep(sweepFile(folder, { rules: 'Misère', settings: { method: 'supervised' }, groups }));
+  expect(runs.map(({ config }) => config.rules)).toEqual(['misere', './game.js', undefined, 'subtract:2,3']);
+  expect(planSweep({ rules: takeAtMost(2), settings: { method: 'supervised' } }).runs[0].config.rules).toBe(
+    'subtract:1,2',
+  );
+});
+
+test.each([planSweep, runSweep, submitSweep])('$name refuses an option that it does not know', async (call) => {
+  await expect(async () => call(SWEEP, { out: scratch(), dryRun: true })).rejects.toThrow(/has no option "dryRun"/);
+});
+
 test('a module is found beside the file, stored as written, and not run', () => {
   const folder = join(scratch(), 'mine');
   mkdirSync(folder);
@@ -99,6 +128,13 @@ test.each([
   [`${BASE}version: 2`, /format version 2/],
   [`${BASE}seeds: 1\nseeds: 2`, /line 3: Map keys must be unique/],
   [`${BASE}title: !!js/function "f"`, /line 2: Unresolved tag/],
+  [`${BASE}seeds: "two"`, /a number of seeds/],
+  [`${BASE}rules: kayles`, /unknown rules "kayles"/],
+  [`${BASE}rules: misere\ngrid: {rules: [nim]}`, /"rules" is under both/],
+  [`${BASE}score: {mastery: [{heaps: 3, bits: any, method: exact}]}`, /bits: any needs the automaton method/],
+  ['train: [python3, a.py]', /train needs agent/],
+  ['train: python3 a.py > log\nagent: optimal', /no shell reads/],
+  ['agent: [python3, a.py, "{rate}"]', /\{rate\} is not \{folder\}, \{seed\} or a setting/],
   ['', /is not a sweep/],
 ])('refuses %j', (text, pattern) => {
   expect(() => planOf(text)).toThrow(

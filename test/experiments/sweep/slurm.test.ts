@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { arrayLimit, batchScript, submitSweep } from '../../../experiments/sweep/slurm.js';
 import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
-import { expectRefusal, nimgymJson, scratch } from '../../helpers.js';
+import { expectRefusal, nimgym, nimgymJson, scratch } from '../../helpers.js';
 import { GATE, outputs, SWEEP, sweepFile, until } from './helpers.js';
 
 test('any words reach the program of a batch script unchanged', async () => {
@@ -23,7 +23,7 @@ test('the array limit is the lower of the two that a cluster may set', () => {
   expect(() => arrayLimit('MaxArraySize            = 0')).toThrow(/turned off/);
 });
 
-test.each(['--array=1-3', 'arr=1', 'wrap=true', '-p short', 'gres gpu:1', 'other.sh'])(
+test.each(['--array=1-3', 'arr=1', 'wrap=true', 'quiet', 'help', '-p short', 'gres gpu:1', 'other.sh'])(
   'refuses the option %s',
   async (option) => {
     await expect(submitSweep(SWEEP, { out: scratch(), sbatch: [option] })).rejects.toThrow(/the sbatch option/);
@@ -44,13 +44,15 @@ test.runIf(process.env.NIMGYM_ALL_TESTS)('CI has a cluster', () => expect(hasClu
 
 describe.runIf(hasCluster)('on a real cluster', () => {
   const slurm = async (command, ...args) => (await execa(command, args)).stdout;
-  const drained = () => until(async () => (await slurm('squeue', '--noheader')) === '');
+  const drained = () => until(async () => (await slurm('squeue', '--noheader', '--clusters=all')) === '');
 
   function setUp(spec) {
     const folder = join(scratch(), `it's 100%j $(touch planted) "a;b"`);
     mkdirSync(folder);
     writeFileSync(join(folder, 'gate.mjs'), GATE);
-    onTestFinished(() => execa('scancel', ['--me']).then(drained));
+    onTestFinished(() =>
+      Promise.all(['nimgym', 'second'].map((name) => execa('scancel', ['--me', '-M', name]))).then(drained),
+    );
     const file = sweepFile(folder, { ...spec, settings: { ...spec.settings, loss: './gate.mjs' } });
     const out = join(folder, 'out');
     const submit = (...flags) => nimgymJson(['sweep', file, '--out', out, '--slurm', ...flags], { cwd: folder });
@@ -94,6 +96,51 @@ describe.runIf(hasCluster)('on a real cluster', () => {
 
     rmSync(join(out, 'results/taught-seed-1.json'));
     expect((await submit('--sbatch', 'hold')).jobs.map(({ runs }) => runs)).toEqual([['taught-seed-1']]);
+  });
+
+  test('under a limit on submitted jobs it submits what fits, says so, and later the rest', async () => {
+    const { file, out } = setUp(SWEEP);
+    const limit = async (jobs) => {
+      await slurm('sacctmgr', '--immediate', 'modify', 'user', 'root', 'set', `MaxSubmitJobs=${jobs}`);
+      const shown = `MaxSubmitJobs=${jobs < 0 ? '' : jobs}[( ]`;
+      await until(async () =>
+        (await slurm('scontrol', 'show', 'assoc_mgr', 'flags=assoc')).split('UserName=root')[1].match(shown),
+      );
+    };
+    onTestFinished(() => limit(-1));
+    await limit(2);
+    const { exitCode, stdout, stderr } = await nimgym(['sweep', file, '--out', out, '--slurm', '--sbatch', 'hold']);
+    expect(stdout.match(/Submitted job \d+: 1 run/g)).toHaveLength(2);
+    expect([exitCode, stderr]).toEqual([
+      1,
+      expect.stringMatching(/^nimgym: 2 runs did not fit under the site's limit/),
+    ]);
+    await limit(4);
+    const { jobs, queued, deferred } = await submitSweep(file, { out, sbatch: ['hold'] });
+    expect([queued, jobs[0].runs, deferred]).toEqual([
+      ['taught-seed-0', 'played-seed-0'],
+      ['taught-seed-1', 'played-seed-1'],
+      [],
+    ]);
+  });
+
+  test("test-only gives sbatch's estimates, and submits and keeps nothing", async () => {
+    const { file, out } = setUp(SWEEP);
+    const { jobs, estimates } = await submitSweep(file, { out, sbatch: ['test-only'] });
+    expect([jobs, estimates]).toEqual([[], Array(2).fill(expect.stringMatching(/Job \d+ to start at/))]);
+    expect([await slurm('squeue', '--noheader'), readdirSync(out, { recursive: true })]).toEqual(['', ['slurm']]);
+  });
+
+  test("another cluster's array limit holds, and its queue is seen by any later command", async () => {
+    const { file, out } = setUp(SWEEP);
+    const { jobs } = await submitSweep(file, { out, sbatch: ['clusters=second'] });
+    expect(jobs.map(({ cluster, runs }) => [cluster, runs.length])).toEqual(Array(2).fill(['second', 2]));
+    for (const sbatch of [['clusters=second'], ['clusters=all'], []]) {
+      expect(await submitSweep(file, { out, sbatch })).toMatchObject({
+        jobs: [],
+        queued: jobs.flatMap(({ runs }) => runs),
+      });
+    }
   });
 
   test("sbatch's refusal is passed on in one line", async () => {

@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { withAgent } from '../../../agents/load.js';
+import { inspectSweep, readPlan } from '../../../experiments/sweep/folder.js';
 import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
 import { mastery, winningMoveRate } from '../../../src/mastery/index.js';
-import { nimgym, scratch } from '../../helpers.js';
+import { nimgym, ROOT, scratch } from '../../helpers.js';
 import { GATE, outputs, readResult, SWEEP, sweepFile, TINY, until } from './helpers.js';
 
 describe('a sweep of four runs', () => {
@@ -35,6 +36,11 @@ describe('a sweep of four runs', () => {
     // One thread cannot use more CPU time than has passed, give or take the clock's ticks.
     expect(result.costs.trainCpuSeconds + result.costs.scoreCpuSeconds).toBeLessThan(result.costs.wallSeconds + 0.05);
     expect(JSON.stringify(outputs(plain))).not.toContain(home);
+    expect(result.producedBy).toEqual({
+      version: result.writtenBy,
+      command: null,
+      modelHash: outputs(plain)[1].models[0],
+    });
     expect(progress.at(-1)).toMatchObject({ done: 4, total: 4 });
   });
 
@@ -58,6 +64,7 @@ describe('a sweep of four runs', () => {
     await Promise.all([nimgym([...args, '2']), nimgym([...args, '1'])]);
     expect(outputs(out)).toEqual(outputs(plain));
     expect(planSweep(file, { out }).runs.map(({ result }) => result.costs.attempts)).toEqual([1, 1, 1, 1]);
+    expect(readResult(out, 'played-seed-0').producedBy.command).toBe(`nimgym sweep ${file}`);
   });
 
   test('gives the same when it is killed halfway and run again', async () => {
@@ -147,7 +154,7 @@ test('a run that throws or ends its thread is recorded, stops no other, and is t
   expect(runs.map(({ status, result }) => [status, result.error])).toEqual(Array(3).fill(['done', null]));
 });
 
-test("a user's cell and a learner with memory are trained and scored, and another game is not scored", async () => {
+test("a user's cell and a learner with memory are trained and scored, each under its own rules or those asked for", async () => {
   const folder = scratch();
   writeFileSync(
     join(folder, 'cell.mjs'),
@@ -158,17 +165,48 @@ test("a user's cell and a learner with memory are trained and scored, and anothe
       step: (tf, weights, state, row) => tf.tanh(tf.add(state, row)),
     };`,
   );
+  writeFileSync(
+    join(folder, 'odd.mjs'),
+    "export default { name: 'odd', allows: (from, to) => from > to && (from - to) % 2 === 1 };",
+  );
   const groups = [
     { name: 'own', settings: { cell: './cell.mjs' } },
     { name: 'memory', settings: { memory: true, feed: 'post-move' } },
     { name: 'other game', settings: { method: 'self-play', maxTake: 2 } },
+    { name: 'module', rules: './odd.mjs', settings: { steps: 1 } },
+    { name: 'crossed', rules: 'misere', settings: { steps: 1 }, score: { rules: 'nim' } },
+    { name: 'diverging', settings: { summaryLoss: 1e300 } },
   ];
   const score = { accuracy: { heaps: 3, samples: 10 } };
   const file = sweepFile(folder, { settings: { ...TINY, method: 'supervised' }, groups, score });
   const { runs } = await runSweep(file, { out: join(folder, 'out'), workers: 1 });
-  const [own, memory, other] = runs.map(({ result }) => result);
+  const [own, memory, other, module, crossed] = runs.map(({ result }) => result);
   expect(own.scores[0].accuracy.total).toBe(10);
   expect(memory.scores[0].feed).toBe('post-move');
   expect(memory.trained.curve.diffAccuracy).toEqual([expect.any(Number)]);
-  expect(other.scores[0].refused).toMatch(/another game/);
+  expect([own, other, module, crossed].map(({ scores }) => scores[0].rules)).toEqual([
+    'nim',
+    'subtract:1,2',
+    'odd',
+    'nim',
+  ]);
+  const asked = { heaps: 3, samples: 10, rules: 'subtract:1,2' };
+  expect(other.scores[0].accuracy).toEqual(
+    await withAgent(runs[2].folder, {}, (agent) => winningMoveRate(agent, asked)),
+  );
+  // An older reader would take these for scores of a NIM player.
+  expect(runs.slice(0, 5).map(({ id }) => readResult(join(folder, 'out'), id).version)).toEqual([1, 1, 2, 2, 2]);
+  expect(runs[5]).toMatchObject({ status: 'failed', problem: expect.stringMatching(/step 1\b/) });
+  expect(runs[5].problem).not.toContain(folder);
+});
+
+test('a sweep of the first release that was killed opens as it was, and resumes to the weights that release gives', async () => {
+  const out = scratch();
+  cpSync(join(ROOT, 'test/fixtures/sweep-cut-short'), out, { recursive: true });
+  expect(inspectSweep(out, readPlan(out), true).counts).toMatchObject({ done: 1, unfinished: 1 });
+  const { runs } = await runSweep(join(out, 'sweep.yaml'), { out, workers: 1 });
+  expect(runs.map(({ status, result }) => [status, result.trained.hash.slice(0, 16), result.scores[1].rules])).toEqual([
+    ['done', '1afa22e2d2826733', 'subtract:1,2'],
+    ['done', 'ec5b779456daaf47', 'nim'],
+  ]);
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyResult, resultFile, writePlan } from '../../../../experiments/sweep/folder.js';
+import { emptyResult, planFile, resultFile, writeRecord } from '../../../../experiments/sweep/folder.js';
 import { makePlan, runsOf } from '../../../../experiments/sweep/plan.js';
 import { ROOT, scratch } from '../../../helpers.js';
 
@@ -8,21 +8,22 @@ export const FIXTURE = join(ROOT, 'test/fixtures/sweep');
 const real = JSON.parse(readFileSync(join(FIXTURE, 'results/method-self-play-seed-0.json'), 'utf8'));
 
 /**
- * A sweep's folder with made-up results. For each run `fate` gives `{rate, verdict}`, `{refused}`, `{error}`,
+ * A sweep's folder with made-up results. For each run `fate` gives `{rate, verdict, sampled}`, `{refused}`, `{error}`,
  * or nothing for one that never started. The rate is its score on every measure.
  */
 export function madeUpSweep(spec, fate) {
   const out = scratch();
   const { plan } = makePlan({ settings: { method: 'self-play', bits: 2 }, ...spec });
-  writePlan(out, plan);
+  writeRecord('plan', planFile(out), plan);
   mkdirSync(join(out, 'results'));
   for (const run of runsOf(plan)) {
     const given = fate(run);
     if (!given) continue;
-    const { rate, verdict = rate === 1 ? 'proved' : 'refuted', error, refused, outcome } = given;
+    const { rate, verdict = rate === 1 ? 'proved' : 'refuted', sampled = verdict, error, refused, outcome } = given;
     const score = { ...real.scores[2].strong, verdict, score: verdict === 'undecided' ? null : rate };
     const scored = (measure) => {
       if (measure.kind === 'accuracy') return { accuracy: { ...real.scores[0].accuracy, rate } };
+      if (measure.method === 'sampled') return { strong: { ...score, verdict: sampled, score: rate } };
       return refused ? { refused } : { strong: score, weak: score, restoration: score };
     };
     const scores = run.measures.map((measure) => ({ measure, feed: 'decision', ...scored(measure) }));

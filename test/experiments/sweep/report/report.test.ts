@@ -2,9 +2,9 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { readArray } from '../../../../experiments/sweep/array-file.js';
-import { claimFile, inspectSweep, readClaim, readPlan } from '../../../../experiments/sweep/folder.js';
+import { claimFile, inspectSweep, readClaim, readPlan, readRecord } from '../../../../experiments/sweep/folder.js';
 import { learningCurve, panelsOf } from '../../../../experiments/sweep/report/figures.js';
+import { findingsOf } from '../../../../experiments/sweep/report/page.js';
 import { reportSweep } from '../../../../experiments/sweep/report/report.js';
 import { summarise } from '../../../../experiments/sweep/report/summary.js';
 import { accuracyTables, masteryTables, outcomeTable } from '../../../../experiments/sweep/report/tables.js';
@@ -51,6 +51,26 @@ test('a perfect sample is no proof, and its 100% is marked once a run is refuted
   expect(accuracy.rows[0][2]).toBe('100%† (all equal)');
   expect(accuracy.caption).toContain('† marks');
   expect(mastery).toBe('100%† (all equal); 4 proved, 1 refuted');
+});
+
+test('a sample with no error is called proved where the run is, and only on the width that is proved', () => {
+  const mastery = [2, 1].map((bits) => ({ heaps: 20, bits, method: 'sampled', only: 'strong' }));
+  const fate = ({ seed }) => ({ rate: 1, sampled: 'unrefuted', verdict: seed ? 'proved' : 'undecided' });
+  const { rows } = rowsOf({ seeds: 3, score: { ...SCORE, mastery } }, fate);
+  expect(masteryTables(rows).map((table) => table.rows[0].at(-1))).toEqual([
+    '100% (all equal); 2 proved, by the proof for any number of heaps, 1 unrefuted',
+    '100% (all equal); 3 unrefuted',
+  ]);
+});
+
+test('the findings name what is proved and both ends of the main score, and claim nothing of an empty sweep', () => {
+  const groups = ['good', 'lucky', 'poor'].map((name) => ({ name }));
+  const fates = { good: { rate: 1 }, lucky: { rate: 1, verdict: 'refuted' }, poor: { rate: 0.25 } };
+  const [proofs, scores] = findingsOf(rowsOf({ seeds: 2, groups }, ({ group }) => fates[group]).rows);
+  expect(proofs).toBe('Proved perfect on any number of heaps: good (2 of 2 runs). No run of another condition is.');
+  expect(scores).toMatch(/20 heaps.*highest.*100%.* good.*100%†.* lucky.*lowest.*25.0%.* poor.*† marks/);
+  expect(findingsOf(rowsOf({}, () => fates.poor).rows)[0]).toMatch(/^No run is proved/);
+  expect(findingsOf(rowsOf({}, () => null).rows)).toEqual([expect.stringMatching(/^No run is done/)]);
 });
 
 test.each([
@@ -115,11 +135,11 @@ test('a result that is newer, out of range or of another run is left out too', (
   const out = madeUpSweep({ seeds: 4, score: SCORE }, () => ({ rate: 1 }));
   const path = (seed) => join(out, `results/self-play-seed-${seed}.json`);
   const edit = (seed, from, to) => writeFileSync(path(seed), readFileSync(path(seed), 'utf8').replace(from, to));
-  edit(0, '"version":1', '"version":2');
+  edit(0, '"version":1', '"version":3');
   edit(1, '"rate":1', '"rate":7');
   copyFileSync(path(3), path(2));
   expect(inspectSweep(out, readPlan(out)).runs.map(({ problem }) => problem)).toEqual([
-    expect.stringMatching(/format version 2/),
+    expect.stringMatching(/format version 3/),
     expect.stringMatching(/is damaged: scores.0.accuracy.rate/),
     expect.stringMatching(/seed is 3 there and 2 here/),
     null,
@@ -130,12 +150,15 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   const name = '=1+1 <img src=x onerror=alert(1)> 50% a_b';
   const groups = [{ name }, { name: 'failing' }, { name: 'never started' }];
   const fate = ({ group, seed }) => ({ [name]: { rate: seed / 2 }, failing: { error: '<b>broke</b>' } })[group];
-  const out = madeUpSweep({ title: name, seeds: 3, groups, score: SCORE }, fate);
+  const out = madeUpSweep({ title: name, notes: `Tuned for ${name}.`, seeds: 3, groups, score: SCORE }, fate);
   const { page, faults } = await openPage((await reportSweep(out)).page, { viewport: { width: 375, height: 700 } });
   expect(await page.locator('h1').textContent()).toBe(name);
   const text = await page.locator('main').textContent();
   for (const line of [
     '9 runs: 3 done, 3 failed, 3 unfinished',
+    `Tuned for ${name}.`,
+    'Failed: training or scoring ended in an error',
+    'Damaged: its result cannot be read',
     'failed: <b>broke</b>',
     'never started unfinished: seed 0, 1, 2',
   ]) {
@@ -143,7 +166,18 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   }
   expect(await page.evaluate(() => [...document.images].map((image) => image.naturalWidth > 0))).toEqual([true, true]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
+  expect(await page.locator('main > p').first().textContent()).toMatch(/^Proved perfect/);
+  // The keyboard reaches every link, table and list of hashes, and opens the last.
+  const stops = await page.locator('a, summary, [tabindex="0"]').count();
+  for (let i = 0; i < stops; i++) await page.keyboard.press('Tab');
+  await page.evaluate(() => document.activeElement.tagName === 'SUMMARY' || Promise.reject(new Error('not reached')));
+  await page.keyboard.press('Enter');
+  expect(await page.locator('details[open] li').count()).toBe(3);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
   expect(faults).toEqual([]);
+  expect(csv(out, 'by-heaps.csv').map(({ condition }) => condition)).toEqual(
+    expect.arrayContaining(['chance', 'trained on']),
+  );
   for (const figure of ['by-heaps', 'learning']) {
     expect(read(out, `${figure}.svg`)).toContain('replay (constructed)');
     expect(csv(out, `${figure}.csv`).at(-1)).toMatchObject({ condition: 'replay (constructed)', accuracy: '1' });
@@ -165,7 +199,7 @@ test('the stored files of version 1 still open, and need no model', async () => 
   expect(csv(out, 'runs.csv').map((row) => Number(row['last.loss']))).toEqual(
     runs.map(({ result }) => result.trained.curve.loss.at(-1)),
   );
-  expect(readArray(join(FIXTURE, 'array.json')).runs[0].id).toBe('method-self-play-seed-0');
+  expect(readRecord('array', join(FIXTURE, 'array.json')).runs[0].id).toBe('method-self-play-seed-0');
   writeStored(claimFile(out, 'one'), readFileSync(join(FIXTURE, 'run.json')));
   expect(readClaim(out, 'one').costs).toEqual(runs[1].result.costs);
 });
@@ -181,4 +215,5 @@ test('the page warns of budgets that differ or were not spent, and the logged ac
 
 test('a folder that holds no sweep is refused', async () => {
   await expectRefusal(['report', scratch()], /holds no sweep.json/);
+  await expect(reportSweep(FIXTURE, { folder: 'x' })).rejects.toThrow(/reportSweep has no option "folder"/);
 });

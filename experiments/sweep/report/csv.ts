@@ -1,21 +1,23 @@
 // The CSV files: one observation in each row, numbers at full precision.
 import type { Datum } from '../../output/table.js';
 import type { Run } from '../folder.js';
-import type { Measure } from '../measure.js';
+import { type Measure, questionOf } from '../measure.js';
 import { scoreOn } from '../result.js';
 import type { Estimate } from './statistics.js';
-import { metricsOf, type Proportion, type Row } from './summary.js';
-import { familyText } from './tables.js';
+import { metricsOf, type Proportion, type Row, readScore } from './summary.js';
+import { bitsOf, familyText } from './tables.js';
 
 const prefixed = (prefix: string, entries: [string, unknown][]) =>
-  Object.fromEntries(entries.map(([key, value]) => [`${prefix}.${key}`, value ?? null])) as Datum;
+  Object.fromEntries(entries.map(([key, value]) => [`${prefix}.${key}`, settingText(value) ?? null])) as Datum;
+
+export const settingText = (value: unknown) => (value && typeof value === 'object' ? JSON.stringify(value) : value);
 
 const keyOf = ({ id, condition, seed }: Run) => ({ run: id, condition, seed });
 
 /** Every run, whatever its status. */
 export function runData(runs: readonly Run[]): Datum[] {
   return runs.map((run) => {
-    const { trained, costs } = run.result ?? {};
+    const { trained, costs, producedBy } = run.result ?? {};
     const { seed: _, ...config } = run.config;
     const last = Object.entries(trained?.curve ?? {}).map(([name, values]): [string, unknown] => [name, values.at(-1)]);
     return {
@@ -26,6 +28,7 @@ export function runData(runs: readonly Run[]): Datum[] {
       ...prefixed('config', Object.entries(config)),
       ...(trained &&
         ({ ...trained.outcome, states: trained.states, version: trained.writtenBy, hash: trained.hash } as Datum)),
+      ...(producedBy && { command: producedBy.command, modelHash: producedBy.modelHash }),
       ...costs,
       ...prefixed('last', last),
     };
@@ -34,10 +37,9 @@ export function runData(runs: readonly Run[]): Datum[] {
 
 function measureData(measure: Measure): Datum {
   const { kind, weights } = measure;
-  if (kind === 'accuracy') return { kind, weights, family: null, heaps: measure.heaps, method: 'sampled', role: null };
-  if (kind === 'proof') return { kind, weights, family: null, heaps: 'any', method: 'automaton', role: 'both' };
-  const { family, method, role } = measure;
-  return { kind, weights, family: familyText(measure), heaps: 'heaps' in family ? family.heaps : null, method, role };
+  const { family, method, role } = questionOf(measure);
+  const [name, heaps] = ['family' in measure ? familyText(measure) : null, 'heaps' in family ? family.heaps : null];
+  return { kind, weights, family: name, heaps, method, role: kind === 'accuracy' ? null : role };
 }
 
 /** Every score of the runs that are done. The interval is that of one run's sample. */
@@ -45,27 +47,37 @@ export function scoreData(runs: readonly Run[]): Datum[] {
   return runs
     .filter(({ status }) => status === 'done')
     .flatMap((run) =>
-      run.measures.flatMap((measure) =>
-        metricsOf(measure).map((metric): Datum => {
-          const scored = scoreOn(run.result, measure);
-          const score = metric === 'accuracy' ? undefined : scored?.[metric];
-          const { passed, total, interval } = score ?? scored?.accuracy ?? {};
-          return {
-            ...keyOf(run),
-            ...measureData(measure),
-            feed: scored?.feed ?? null,
+      run.measures.flatMap((measure) => {
+        const scored = scoreOn(run.result, measure);
+        return metricsOf(measure, [scored]).map((metric): Datum => {
+          const {
+            score = null,
+            passed = null,
+            total = null,
+            interval,
+            bound = null,
+            verdict = null,
+            reason,
+          } = readScore(scored, metric);
+          const [low, high] = interval ?? [null, null];
+          const numbers = {
             metric,
-            score: score?.score ?? scored?.accuracy?.rate ?? null,
-            passed: passed ?? null,
-            total: total ?? null,
-            low: interval?.[0] ?? null,
-            high: interval?.[1] ?? null,
-            bound: score?.bound ?? null,
-            verdict: score?.verdict ?? null,
-            note: scored?.refused ?? score?.reason ?? null,
+            score,
+            passed,
+            total,
+            low,
+            high,
+            bound,
+            verdict,
+            note: scored?.refused ?? reason ?? null,
           };
-        }),
-      ),
+          const setting = {
+            rules: scored?.rules ?? (scored?.refused ? null : 'nim'),
+            bits: scored?.bits ?? questionOf(measure).family.bits ?? run.config.bits ?? null,
+          };
+          return { ...keyOf(run), ...measureData(measure), feed: scored?.feed ?? null, ...numbers, ...setting };
+        });
+      }),
     );
 }
 
@@ -82,19 +94,22 @@ function estimateData({ n, iqm, interval, min, max }: Estimate): Datum {
 }
 
 /** Every statistic of every condition. */
-export function summaryData(rows: readonly Row[], success: Measure | undefined): Datum[] {
+export function summaryData(rows: readonly Row[]): Datum[] {
   return rows.flatMap((row) => {
     const condition = row.condition.name;
+    const setting = (measure: Measure) => ({ rules: measure.rules ?? row.rules, bits: bitsOf(row, measure) ?? null });
     const rate = (metric: string, measure: Measure | undefined, proportion: Proportion | null): Datum[] => {
       if (!measure || !proportion) return [];
       const { passed, total, interval } = proportion;
       const numbers = { n: total, value: passed / total, low: interval[0], high: interval[1] };
-      return [{ condition, ...measureData(measure), feed: null, metric, statistic: 'rate', ...numbers }];
+      return [
+        { condition, ...measureData(measure), feed: null, metric, statistic: 'rate', ...numbers, ...setting(measure) },
+      ];
     };
     const means = row.pooled.flatMap(({ measure, metric, feed, estimate, caveats }): Datum[] => {
       // An unsettled proof has no score, so a mean of proofs would be a mean of the successes.
       if (!estimate || measure.kind === 'proof') return [];
-      const marks = { someRunErrs: row.refuted[measure.weights], note: caveats.join(', ') };
+      const marks = { someRunErrs: row.refuted[measure.weights], note: caveats.join(', '), ...setting(measure) };
       return [{ condition, ...measureData(measure), feed, metric, ...estimateData(estimate), ...marks }];
     });
     const logged = Object.entries(row.logged).map(([metric, estimate]): Datum => {
@@ -102,6 +117,11 @@ export function summaryData(rows: readonly Row[], success: Measure | undefined):
       return { condition, kind: 'logged', metric: `last.${metric}`, ...estimateData(estimate), someRunErrs };
     });
     const proof = row.condition.measures.find(({ kind }) => kind === 'proof');
-    return [...rate('succeeded', success, row.succeeded), ...rate('proved', proof, row.proved), ...means, ...logged];
+    return [
+      ...rate('succeeded', row.success, row.succeeded),
+      ...rate('proved', proof, row.proved),
+      ...means,
+      ...logged,
+    ];
   });
 }
