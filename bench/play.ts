@@ -9,6 +9,7 @@ import { loadAgent } from '../agents/load.js';
 import { makeVec } from '../envs/index.js';
 import type { Agent } from '../src/agent/agent.js';
 import { decideAll } from '../src/agent/decide.js';
+import { atWidth } from '../src/agent/fit.js';
 import { randomBoard } from '../src/game/draw.js';
 import { randomStream } from '../src/support/random.js';
 import { figure, type Row, rate, repeat } from './measure.js';
@@ -30,7 +31,7 @@ async function agents(): Promise<[string, Agent][]> {
 /** Gives a function that measures decisions per CPU-second, after a warm-up. */
 async function decider(agent: Agent, heaps: number, batch: number): Promise<() => Promise<number>> {
   const random = randomStream(0, 'bench');
-  const histories = Array.from({ length: batch }, () => [randomBoard(heaps, 4, random)]);
+  const histories = Array.from({ length: batch }, () => [randomBoard(heaps, agent.bits ?? 4, random)]);
   const measure = async () => batch * (await rate(() => decideAll(agent, histories), SECONDS));
   await repeat(2, measure);
   return measure;
@@ -49,7 +50,8 @@ export async function decisions(): Promise<Row[]> {
 
 export async function scaling(): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const [name, agent] of await agents()) {
+  const widest: [string, Agent] = ['`bitwise` at 30 bits', atWidth(await loadAgent('bitwise'), 30)];
+  for (const [name, agent] of [...(await agents()), widest]) {
     const [small, large] = [await decider(agent, 10_000, 1), await decider(agent, 100_000, 1)];
     const ratios = await repeat(ROUNDS, async () => (await small()) / (await large()));
     rows.push(figure(`One decision at 100,000 heaps against 10,000, ${name}`, ratios, '×', { most: 12 }));
