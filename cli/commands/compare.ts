@@ -7,6 +7,7 @@ import {
   forceFlag,
   integerFlag,
   jsonFlag,
+  rulesFlag,
   seedFlag,
   textFlag,
 } from '../flags.js';
@@ -15,11 +16,12 @@ import { scoringFlags } from '../scoring-flags.js';
 
 export const command = defineCommand({
   command: 'compare [agents..]',
-  describe: 'Score agents side by side and write a report; with none, train two learners and score those too',
+  describe: 'Score agents side by side and write a report; with none, train the default learners and score those too',
   builder: (cli) =>
     cli.positional('agents', { type: 'string', array: true, describe: agentPositional.describe }).options({
       out: { ...textFlag('out', 'The folder for the report, the figures and the models'), demandOption: true },
       ...familyFlags,
+      ...rulesFlag,
       ...roleFlag,
       ...scoringFlags,
       ...seedFlag,
@@ -40,9 +42,10 @@ export const command = defineCommand({
       import('../../experiments/compare/terminal.js'),
       import('../progress.js'),
     ]);
-    const { agents, out, role, method, samples, budget, seed, steps, curveHeaps, force, feed, timeout, cell } = flags;
+    const { agents, out, rules, role, method, samples, budget, seed, steps, curveHeaps, force, feed, timeout, cell } =
+      flags;
     const family = (await optionalFamily(flags)) ?? { bits: flags.bits };
-    const how = { role, method, samples, budget, seed, feed, timeout, cell };
+    const how = { rules, role, method, samples, budget, seed, feed, timeout, cell };
     const settings = { agents, out, family, steps, curveHeaps, force, ...how };
     const comparison = await withProgress(({ onProgress, print }) => {
       if (flags.json) return compare({ ...settings, onProgress });

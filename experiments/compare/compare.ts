@@ -1,18 +1,20 @@
 import type { Agent, Feed } from '../../src/agent/agent.js';
 import { describeFamily, type Role } from '../../src/game/family.js';
+import { rulesName } from '../../src/game/rules.js';
 import { withLock } from '../../src/io/lock.js';
 import { checkOptions, InputError, messageOf, quote } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { checkFolder, openFolder, writeResults } from './folder.js';
 import { type CompareSettings, type Plan, planComparison } from './plan.js';
 import { type ComparedAgent, completeEntry, type Entry, type Row, scoreRow } from './score.js';
-import type work from './worker.js';
+import type { LearnerJob, default as work } from './worker.js';
 
 /** What is about to be compared. */
 export interface Outline {
   /** The names of the rows to come. */
   readonly agents: readonly string[];
   readonly family: string;
+  readonly rules: string;
   readonly role: Role;
   /** The feed of token controllers, but for a network that was trained on another. */
   readonly feed: Feed;
@@ -28,7 +30,17 @@ export interface CompareOptions extends CompareSettings {
 
 const OPTIONS = {
   ...({ out: 1, agents: 1, family: 1, role: 1, method: 1, samples: 1, budget: 1, seed: 1, steps: 1 } as const),
-  ...({ curveHeaps: 1, force: 1, feed: 1, timeout: 1, cell: 1, onStart: 1, onRow: 1, onProgress: 1 } as const),
+  ...({
+    rules: 1,
+    curveHeaps: 1,
+    force: 1,
+    feed: 1,
+    timeout: 1,
+    cell: 1,
+    onStart: 1,
+    onRow: 1,
+    onProgress: 1,
+  } as const),
 };
 
 export interface Comparison {
@@ -37,7 +49,7 @@ export interface Comparison {
 
 /**
  * Scores agents side by side and writes a report into `out`. With no agents it takes the constructed ones and trains
- * two learners, or reuses those that `out` holds. If an agent fails on the family, so does this, and writes no result.
+ * its default learners, or reuses those that `out` holds. If an agent fails on the family, so does this, and writes no result.
  */
 export async function compare(options: CompareOptions): Promise<Comparison> {
   checkOptions('compare', options, OPTIONS);
@@ -53,6 +65,7 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
       options.onStart?.({
         agents: [...plan.entrants, ...plan.learners].map(({ name }) => name),
         family: describeFamily(plan.scoring.family),
+        rules: rulesName(plan.scoring.rules),
         role: plan.scoring.role,
         feed: plan.feed,
       });
@@ -74,9 +87,13 @@ async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgre
   // Like the report, the workers are loaded late, so that bad input is refused quickly.
   const { runInWorker } = await import('../../src/io/pool.js');
   const stop = new AbortController();
-  const running = learners.map((job) =>
-    runInWorker<typeof work>('experiments/compare/worker', job, { onProgress, signal: stop.signal }),
-  );
+  const start = (job: LearnerJob) =>
+    runInWorker<typeof work>('experiments/compare/worker', job, { onProgress, signal: stop.signal });
+  // Each worker takes about 150 MB, so two run at a time: the last learner, which takes longest, and the others in turn.
+  const running: Promise<Entry>[] = [];
+  for (const [i, job] of learners.entries()) {
+    running.push(i === 0 || i === learners.length - 1 ? start(job) : running[i - 1].then(() => start(job)));
+  }
   // This thread is still busy with other agents, and meets a learner's failure when it awaits that one.
   const settled = Promise.allSettled(running);
   try {

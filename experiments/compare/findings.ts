@@ -1,10 +1,10 @@
 // What the results allow to be said. Each sentence is chosen by a verdict or a count, and none is written in advance.
+import { makeBoard } from '../../src/game/notation.js';
 import { MASTERIES, type Score, type Verdict } from '../../src/mastery/result.js';
 import { percentText, scoreText } from '../../src/mastery/text.js';
-import { grouped } from '../../src/support/errors.js';
+import { counted } from '../../src/support/errors.js';
 import type { ComparedAgent } from './score.js';
 
-export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const capitalised = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}`;
 export const listed = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items);
 const sentence = (text: string): string => `${capitalised(text)}.`;
@@ -15,11 +15,38 @@ export function kindOf({ learned, training }: ComparedAgent): string {
   return training?.rounded ? ' (a trained network, rounded to a finite machine)' : ' (a trained network)';
 }
 
+/** A learner that is proved on every board leads, and then the other learners: they are what a reader came for. */
+export function byProminence(a: ComparedAgent, b: ComparedAgent): number {
+  const rank = ({ learned, everyBoard }: ComparedAgent) => (learned ? 1 + Number(everyBoard?.verdict === 'proved') : 0);
+  return rank(b) - rank(a);
+}
+
 /** What is known about one agent, in a few sentences that follow its name. */
 export function findingsOf(result: ComparedAgent): string[] {
-  const claims = [strongClaim(result), everyHeapCountClaim(result), lesserClaims(result), accuracyClaim(result)];
+  const { everyBoard, rules, agentRules, otherRules } = result;
+  const claims = [
+    ...(everyBoard?.verdict === 'proved'
+      ? [
+          `strong mastery is proved for every number of heaps and every heap size${despite(result)}: it never misses a winning move`,
+        ]
+      : [strongClaim(result), everyHeapCountClaim(result), everyBoard && widthClaim(everyBoard)]),
+    lesserClaims(result),
+    accuracyClaim(result),
+    otherRules && `it was made for other rules (${agentRules}) than those that it is scored under (${rules})`,
+  ];
   const trusted = result.assumes.length > 0 && 'this rests on the assumptions listed with its scores';
   return [...claims, trusted].flatMap((claim) => (claim ? sentence(claim) : []));
+}
+
+function despite({ trainedHeaps, training }: ComparedAgent): string {
+  const width = training ? ` of ${counted(training.config.bits, 'bit')}` : '';
+  return trainedHeaps ? `, though it trained on at most ${counted(trainedHeaps[1], 'heap')}${width}` : '';
+}
+
+function widthClaim({ witness }: Score): string {
+  if (!witness) return 'a proof for every width was tried and not reached';
+  const board = makeBoard(witness.history[witness.history.length - 1], 8);
+  return `it does not master every width: it fails on ${board}, read as heaps of ${counted(witness.bits as number, 'bit')}`;
 }
 
 function strongClaim({ strong, family, role }: ComparedAgent): string {

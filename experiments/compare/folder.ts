@@ -24,7 +24,7 @@ export function comparisonFiles(folder: string) {
 
 export const TABLE_NAME = 'mastery';
 const OWN_TABLE = /^mastery\.(md|csv|tex)$/;
-const OWN_FIGURE = /^(accuracy|learning|units-\d+|states-\d+)\.(pdf|svg|png|csv|json)$/;
+const OWN_FIGURE = /^(accuracy(-by-width)?|learning|(units|states|automata)-\d+)\.(pdf|svg|png|csv|json)$/;
 
 /** A family in a few words that no other family has. */
 export function familyKey(family: Family): string {
@@ -60,7 +60,8 @@ function conflict(folder: string, compared: Compared): string | null {
       settings[key] == null ? 'the default' : JSON.stringify(settings[key]);
     const key = Object.keys({ ...held, ...compared }).find((key) => text(held, key) !== text(compared, key));
     if (key === undefined) return null;
-    return `${folder} holds a different comparison (${key}: ${text(held, key)} there, ${text(compared, key)} here)`;
+    const cut = (whole: string) => (whole.length > 200 ? `${whole.slice(0, 200)}…` : whole);
+    return `${folder} holds a different comparison (${key}: ${cut(text(held, key))} there, ${cut(text(compared, key))} here)`;
   }
   if (Object.values(runFiles(folder)).some((file) => existsSync(file))) return `${folder} holds a training run`;
   const [stray] = [...matching(folder, OWN_TABLE), ...matching(figures, OWN_FIGURE), report].filter(existsSync);

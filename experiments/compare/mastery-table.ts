@@ -3,7 +3,9 @@ import { countText, methodText, scoreText } from '../../src/mastery/text.js';
 import { type Html, html } from '../output/html.js';
 import { type Table, tableHtml, tableOf } from '../output/table.js';
 import { capitalised, listed } from './findings.js';
+import { TABLE_NAME } from './folder.js';
 import type { Row } from './score.js';
+import { WIDER, witnessId } from './witnesses.js';
 
 export const TABLE_STYLE = `
 .mastery table{width:100%;table-layout:fixed}
@@ -14,31 +16,42 @@ export const TABLE_STYLE = `
 .proved{background:#005a8e;color:#fff}
 .refuted{background:#fde3d0;color:#803300}`;
 
-export const verdictHtml = (verdict: string): Html => html`<span class="verdict ${verdict}">${verdict}</span>`;
+/** Given the id of a witness, the verdict links to it. */
+export const verdictHtml = (verdict: string, witness?: string | null): Html =>
+  witness
+    ? html`<a class="verdict ${verdict}" href="#${witness}" title="See the witness">${verdict}</a>`
+    : html`<span class="verdict ${verdict}">${verdict}</span>`;
 
 /** `proved 100%`, or the verdict alone where there is no score. */
 export const verdictText = (score: Score): string =>
   score.score === null ? score.verdict : `${score.verdict} ${scoreText(score)}`;
 
-export const captionOf = (family: string, role: string): string => `Mastery on ${family}, role ${role}`;
-const captionFor = ([{ family, role }]: readonly Row[]) => captionOf(family.description, role);
+export const captionOf = (family: string, role: string, rules: string): string =>
+  `Mastery on ${family}, ${rules === 'nim' ? '' : `rules ${rules}, `}role ${role}`;
+const captionFor = ([{ family, role, rules }]: readonly Row[]) => captionOf(family.description, role, rules);
 
 export function masteryHtml(rows: readonly Row[]): Html {
   const who = ({ agent, about, learned, feed, assumes }: Row) =>
     html`${agent}${learned && html` <em>(learned)</em>`}<small>${about}</small>
 <small>${feed ? `Feed: ${feed}.` : 'No feed: it reads whole boards.'}
-${assumes.length === 0 ? 'No assumptions.' : `Assumes: ${assumes.join('; ')}.`}</small>`;
-  const cell = (score: Score) =>
-    html`${verdictHtml(score.verdict)} ${score.score !== null && scoreText(score)}
+${assumes.length === 0 ? 'Nothing is taken on trust.' : `Assumes: ${assumes.join('; ')}.`}</small>`;
+  const cell = (score: Score, witness: string | null) =>
+    html`${verdictHtml(score.verdict, witness)} ${score.score !== null && scoreText(score)}
 ${score.score !== null && score.total !== null && html`<small>${countText(score)} passed</small>`}<small>${methodText(score)}</small>`;
-  const wider = ({ everyHeapCount: score }: Row) =>
-    score && html`<small>For every heap count: <strong>${score.verdict}</strong></small>`;
+  const wider = (row: Row, i: number) =>
+    WIDER.map(
+      ([key, reach]) =>
+        row[key] && html`<small>For ${reach}: ${verdictHtml(row[key].verdict, witnessId(row, i, key))}</small>`,
+    );
   const table = {
     caption: captionFor(rows),
     head: ['Agent', ...MASTERIES.map(capitalised)],
-    rows: rows.map((row) => [who(row), ...MASTERIES.map((name) => [cell(row[name]), name === 'strong' && wider(row)])]),
+    rows: rows.map((row, i) => [
+      who(row),
+      ...MASTERIES.map((name) => [cell(row[name], witnessId(row, i, name)), name === 'strong' && wider(row, i)]),
+    ]),
   };
-  return html`<div class="mastery">${tableHtml(table, { cards: true })}</div>`;
+  return html`<div class="mastery">${tableHtml(table, { cards: true, files: TABLE_NAME })}</div>`;
 }
 
 /** Why a stronger method was passed over, what was cut, and how a sample was drawn if not uniformly. */
@@ -56,8 +69,9 @@ export function notesOf(row: Row): string[] {
 /** For a paper: one row for each agent, in words. */
 export function summaryTable(rows: readonly Row[]): Table {
   const how = ({ method, bound }: Score) => (bound === 'upper' ? `${method}, upper bound` : method);
+  const sampled = rows.some((row) => MASTERIES.some((name) => row[name].method === 'sampled'));
   return {
-    caption: captionFor(rows),
+    caption: `${captionFor(rows)}.${sampled ? ' Sampled scores are estimates, and “unrefuted” is no proof.' : ''}`,
     head: ['Agent', 'Learned', 'Feed', ...MASTERIES.map(capitalised)],
     rows: rows.map((row) => [
       row.agent,
@@ -76,7 +90,8 @@ export function tidyTable(rows: readonly Row[]): Table {
       const { verdict, method, passed, total, score, interval, bound } = row[mastery];
       const [low, high] = interval ?? [null, null];
       const setting = { family: row.family.description, role, feed, learned, assumes: row.assumes.join('; '), about };
-      return { agent, mastery, verdict, method, passed, total, score, low, high, bound, ...setting };
+      const origin = { rules: row.rules, ...row.producedBy };
+      return { agent, mastery, verdict, method, passed, total, score, low, high, bound, ...setting, ...origin };
     }),
   );
   return tableOf(captionFor(rows), data);

@@ -1,26 +1,30 @@
 // From a user's options to a comparison that is known to be runnable. Nothing here writes or takes long.
 import { join, resolve } from 'node:path';
 import { checkRunFolder } from '../../agents/learned/files/run-folder.js';
-import { parseConfig } from '../../agents/learned/methods.js';
+import { parseConfig, type Settings } from '../../agents/learned/methods.js';
 import { type LoadOptions, resolveAgent } from '../../agents/load.js';
 import { type Agent, FEEDS, type Feed } from '../../src/agent/agent.js';
 import { MAX_HEAPS } from '../../src/game/board.js';
 import { checkFamily, type Family, type FamilySpec, ROLES, type Role } from '../../src/game/family.js';
+import { checkRules, nim, type Ruleset, recordOf, rulesName, sameRules } from '../../src/game/rules.js';
+import { loadRules } from '../../src/io/rules.js';
 import { DEFAULT_BUDGET } from '../../src/mastery/budget.js';
 import { checkMastery } from '../../src/mastery/mastery.js';
 import { METHODS, type MethodChoice } from '../../src/mastery/result.js';
 import { DEFAULT_SAMPLES } from '../../src/mastery/sampled/cost.js';
-import { checkInteger, InputError, parseChoice } from '../../src/support/errors.js';
+import { checkInteger, InputError, parseChoice, quote } from '../../src/support/errors.js';
 import { cellText } from '../output/table.js';
 import { type Compared, checkFolder, familyKey } from './folder.js';
 import type { Entrant, Scoring } from './score.js';
 import type { LearnerJob } from './worker.js';
 
-export interface CompareSettings extends Omit<LoadOptions, 'rules'> {
+export interface CompareSettings extends LoadOptions {
   /** The folder for the report, the figures, the data and the trained models. */
   readonly out: string;
-  /** Agent arguments, or agents, which the caller closes. Default: the constructed agents and two fresh learners. */
+  /** Agent arguments, or agents, which the caller closes. Default: the constructed agents and fresh learners. */
   readonly agents?: readonly (string | Agent)[];
+  /** The game, or the path of its module. Default: the one that the agents were made for, or else NIM. */
+  readonly rules?: LoadOptions['rules'];
   /** Default: 20 heaps. Its width defaults to that of the narrowest agent, or else to 4 bits or what its boards need. */
   readonly family?: FamilySpec | { readonly bits?: number };
   readonly role?: Role;
@@ -46,7 +50,6 @@ export interface Plan {
 }
 
 const DEFAULT_AGENTS = ['replay', 'board-storage', 'two-frame', 'pairing', 'random'];
-const DEFAULT_LEARNERS = ['self-play', 'supervised'];
 const DEFAULT = { heaps: 20, bits: 4, curveHeaps: 1000 };
 
 /** Every agent that this loads is put in `opened`, for the caller to close even if a later one is refused. */
@@ -65,20 +68,24 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
     curveHeaps: checkInteger('curveHeaps', settings.curveHeaps ?? DEFAULT.curveHeaps, 0, MAX_HEAPS),
   };
 
-  const entrants = await loadEntrants(trains ? DEFAULT_AGENTS : agents, { feed, seed, timeout, cell }, opened);
+  const asked = await loadRules(settings.rules);
+  const usual = (asked ?? nim) === nim ? DEFAULT_AGENTS : ['optimal', ...DEFAULT_AGENTS];
+  const entrants = await loadEntrants(trains ? usual : agents, { feed, rules: asked, seed, timeout, cell }, opened);
   const family = commonFamily(settings.family ?? {}, entrants);
-  const scoring = { family, ...how };
+  const rules = recordOf(asked ?? commonRules(entrants, family.bits), family.bits);
+  const scoring = { family, rules, ...how };
   const { curveHeaps: _, ...masteryOptions } = how;
-  for (const { agent } of entrants) checkMastery(agent, family, masteryOptions);
-  const learners = (trains ? DEFAULT_LEARNERS : []).map((name) => {
-    const config = parseConfig({ method: name, bits: family.bits, seed: how.seed, steps }, 'the default learners');
+  for (const { agent } of entrants) checkMastery(agent, family, { ...masteryOptions, rules });
+  const learners = Object.entries(trains ? DEFAULT_LEARNERS : {}).map(([name, own]) => {
+    const config = parseConfig({ bits: family.bits, rules, seed: how.seed, steps, ...own }, 'the default learners');
     // A folder named by its whole path cannot be taken for another kind of agent argument.
     return { name, config, folder: resolve(join(out, name)), force, feed, scoring };
   });
 
   const named = trains ? null : agents.map((agent) => (typeof agent === 'string' ? agent : agent.name));
   const feeds = entrants.map(({ agent }) => agent.feed ?? null);
-  const compared = { agents: named, family: familyKey(family), feeds, ...how, steps: steps ?? null };
+  const game = rules !== 'nim' && { rules };
+  const compared = { agents: named, family: familyKey(family), ...game, feeds, ...how, steps: steps ?? null };
   if (!force) {
     checkFolder(out, compared);
     for (const { config, name } of learners) checkRunFolder(config, join(out, name));
@@ -86,13 +93,18 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
   return { entrants, learners, scoring, feed: feed ?? 'decision', compared };
 }
 
+/** The settings of each default learner, by its name. */
+const DEFAULT_LEARNERS: Record<string, Settings> = {
+  'self-play': { method: 'self-play' },
+  supervised: { method: 'supervised' },
+};
+
 async function loadEntrants(given: readonly (string | Agent)[], options: LoadOptions, opened: Agent[]) {
-  const { feed, seed, timeout, cell } = options;
   const entrants: Entrant[] = [];
   for (const item of given) {
     const source =
       typeof item === 'string'
-        ? await resolveAgent(item, { feed, seed, timeout, cell })
+        ? await resolveAgent(item, options)
         : { learned: false, about: 'An agent of the calling program.', agent: () => item };
     const agent = await source.agent();
     if (typeof item === 'string') opened.push(agent);
@@ -110,4 +122,15 @@ function commonFamily(given: NonNullable<CompareSettings['family']>, entrants: r
   const narrowest = widths.length > 0 ? Math.min(...widths) : undefined;
   if ('boards' in given) return checkFamily(given, narrowest);
   return checkFamily({ heaps: DEFAULT.heaps, ...given }, narrowest ?? DEFAULT.bits);
+}
+
+/** The game of those agents that state one. Scoring one of them under other rules has to be asked for. */
+function commonRules(entrants: readonly Entrant[], bits: number): Ruleset {
+  const [first, ...rest] = entrants.flatMap(({ name, agent: { rules, underRules } }) =>
+    rules === undefined || underRules ? [] : { name, rules },
+  );
+  const other = rest.find(({ rules }) => !sameRules(first.rules, rules, bits));
+  if (!other) return checkRules(first?.rules);
+  const [one, two] = [first, other].map(({ name, rules }) => `${quote(name)} plays ${rulesName(rules)}`);
+  throw new InputError(`agent ${one}, and ${two}; choose the game with --rules`);
 }

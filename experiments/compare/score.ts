@@ -1,28 +1,32 @@
 // Everything that is measured about one agent. It runs in the main thread, or in the worker that trained the agent.
-import type { Config, Metrics, Outcome } from '../../agents/learned/trainer.js';
+import type { Config, Metrics, Outcome, Tables } from '../../agents/learned/trainer.js';
 import type { Source } from '../../agents/load.js';
 import type { Agent } from '../../src/agent/agent.js';
-import { misfit } from '../../src/agent/fit.js';
-import type { Family, Role } from '../../src/game/family.js';
-import { checkEvidence } from '../../src/mastery/evidence.js';
+import { fitted, misfit } from '../../src/agent/fit.js';
+import type { AnyWidthSpec, Family, FamilySpec, Role } from '../../src/game/family.js';
+import type { RulesRecord } from '../../src/game/rules.js';
+import { type Provenance, provenance } from '../../src/io/provenance.js';
+import { checkEvidence, type Evidence } from '../../src/mastery/evidence.js';
 import { mastery } from '../../src/mastery/mastery.js';
 import { type Rate, winningMoveRate } from '../../src/mastery/rate.js';
 import type { MasteryResult, MethodChoice, Score } from '../../src/mastery/result.js';
 import { messageOf } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { bidderOf } from '../../src/tokens/bidder.js';
-import { type Inside, stateGroups, unitGroups } from './inside.js';
+import { bitwiseOf } from '../../src/tokens/bitwise.js';
+import { chanceRate } from '../output/accuracy.js';
 
 /** An agent under the name that it has in this comparison. */
 export interface Entrant {
   readonly name: string;
   readonly agent: Agent;
-  readonly source: Pick<Source, 'learned' | 'about' | 'trainedHeaps' | 'model'>;
+  readonly source: Pick<Source, 'learned' | 'about' | 'trainedHeaps' | 'model' | 'file'>;
 }
 
 /** How every agent of a comparison is scored. It is plain data, so a worker can be sent it. */
 export interface Scoring {
   readonly family: Family;
+  readonly rules: RulesRecord;
   readonly role: Role;
   readonly method: MethodChoice;
   readonly samples: number;
@@ -38,11 +42,21 @@ export interface Row extends MasteryResult {
   readonly about: string;
   /** Strong mastery on every heap count at the family's width; null where no proof of that was tried. */
   readonly everyHeapCount: Score | null;
+  /** Strong mastery on every heap count and every width; null where no proof of that was tried. */
+  readonly everyBoard: Score | null;
+  readonly producedBy: Provenance;
+}
+
+interface Shape {
+  readonly heaps: number;
+  readonly bits: number;
 }
 
 export interface ComparedAgent extends Row {
   /** How often it picks a winning move on random winning boards, by heap count. */
   readonly accuracy: readonly (Rate & { readonly heaps: number })[];
+  /** The same by heap count and width, for a learner or a bitwise machine. */
+  readonly accuracyByWidth: readonly (Rate & Shape)[];
   /** The error that ended those measurements. They went outside the family, where an agent need not work. */
   readonly accuracyError: { readonly heaps: number; readonly message: string } | null;
   /** The heap counts that training kept within. */
@@ -51,80 +65,110 @@ export interface ComparedAgent extends Row {
 }
 
 /** An agent's results, with what only its figures need. */
-export interface Entry {
+export interface Entry extends Tables {
   readonly result: ComparedAgent;
   readonly metrics: readonly Metrics[];
-  readonly inside: Inside | null;
 }
 
 const CURVE_HEAPS = [1, 2, 3, 5, 8, 12, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000];
-/** A point of the accuracy curve has this many boards, or as many as hold `CURVE_CELLS` heaps in all. */
-const [CURVE_SAMPLES, CURVE_CELLS, FEWEST_SAMPLES] = [1000, 200_000, 50];
-/** No trained network is wider, and the search grows fourfold with each bit. */
+const GRID = { heaps: [2, 3, 6, 8, 12, 20, 100, 1000], bits: [2, 3, 4, 6, 8, 16, 30] };
+/** A point has `most` boards, or as many as hold `cells` heaps in all, but no fewer than `fewest`. */
+const SIZES = { curve: { most: 1000, cells: 200_000, fewest: 50 }, grid: { most: 200, cells: 10_000, fewest: 30 } };
+/** No trained network of a fixed width is wider, and the search grows fourfold with each bit. */
 const MAX_PROOF_BITS = 8;
 
 export async function scoreRow({ name, agent, source }: Entrant, scoring: Scoring, tell?: OnProgress): Promise<Row> {
-  const { family, role, method, samples, budget, seed } = scoring;
+  const { family, rules, role, method, samples, budget, seed } = scoring;
   const onProgress: OnProgress = (progress) =>
     tell?.({ ...progress, task: progress.task.replace(agent.name, () => name) });
-  const result = await mastery(agent, family, { role, method, samples, budget, seed, onProgress });
-  const bidder = bidderOf(agent);
+  const result = await mastery(agent, family, { rules, role, method, samples, budget, seed, onProgress });
+  const prove = async (wider: FamilySpec | AnyWidthSpec) =>
+    (await mastery(agent, wider, { rules, only: ['strong'], method: 'automaton', budget })).strong;
+  const bidder = bidderOf(fitted(agent, family, rules).agent);
+  const isProved = result.strong.verdict === 'proved';
   const provable = bidder && bidder.finite !== false && family.bits <= MAX_PROOF_BITS;
-  const wider =
-    provable && family.kind !== 'any' && result.strong.verdict === 'proved'
-      ? await mastery(agent, { heaps: 'any', bits: family.bits }, { only: ['strong'], method: 'automaton', budget })
-      : null;
-  const { learned, about } = source;
-  return { ...result, agent: name, learned, about, everyHeapCount: wider?.strong ?? null };
-}
-
-export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring, tell?: OnProgress): Promise<Entry> {
-  const { model, trainedHeaps } = entrant.source;
-  const { machine, signs } = model ?? {};
-  const curve = await accuracyCurve(entrant, scoring, tell);
-  const { family } = scoring;
-  checkEvidence(row.agent, [
-    { ...row, family },
-    { family: { heaps: 'any', bits: family.bits }, role: 'both', strong: row.everyHeapCount },
-    ...curve.accuracy.map((rate) => ({
-      family: { heaps: rate.heaps, bits: family.bits },
-      role: 'first' as const,
-      rate,
-    })),
-  ]);
   return {
-    result: {
-      ...row,
-      ...curve,
-      trainedHeaps: trainedHeaps === undefined ? null : [entrant.agent.heaps ?? 1, trainedHeaps],
-      training: model ? { config: model.config, outcome: model.outcome, rounded: machine !== undefined } : null,
-    },
-    metrics: model?.metrics ?? [],
-    inside: machine && signs ? { units: unitGroups(signs, machine.bits), states: stateGroups(machine) } : null,
+    ...result,
+    agent: name,
+    learned: source.learned,
+    about: source.about,
+    everyHeapCount:
+      isProved && provable && family.kind !== 'any' ? await prove({ heaps: 'any', bits: family.bits }) : null,
+    everyBoard: isProved && bitwiseOf(agent) && rules === 'nim' ? await prove({ heaps: 'any', bits: 'any' }) : null,
+    producedBy: provenance(source.file),
   };
 }
 
-async function accuracyCurve({ name, agent }: Entrant, scoring: Scoring, tell?: OnProgress) {
-  const { family, curveHeaps, seed } = scoring;
-  const { bits } = family;
-  const counts = (agent.heaps ? [agent.heaps] : [...CURVE_HEAPS.filter((heaps) => heaps < curveHeaps), curveHeaps])
-    .filter((heaps) => heaps >= 1 && heaps <= curveHeaps)
-    .filter((heaps) => misfit(agent, { kind: 'all', heaps, bits }) === null);
-  const accuracy: ComparedAgent['accuracy'][number][] = [];
-  const progress = (done: number) => tell?.({ task: `${name}: accuracy by heap count`, done, total: counts.length });
-  for (const [i, heaps] of counts.entries()) {
-    progress(i);
-    const affordable = Math.max(FEWEST_SAMPLES, Math.floor(CURVE_CELLS / heaps));
-    const samples = Math.min(CURVE_SAMPLES, affordable, scoring.samples);
+export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring, tell?: OnProgress): Promise<Entry> {
+  const { agent, source } = entrant;
+  const { model, trainedHeaps } = source;
+  const { family, rules, curveHeaps } = scoring;
+  const bitwise = bitwiseOf(agent);
+  const counts = (usual: readonly number[]) =>
+    (agent.heaps ? [agent.heaps] : usual).filter((heaps) => heaps >= 1 && heaps <= curveHeaps);
+  const along = counts([...CURVE_HEAPS.filter((heaps) => heaps < curveHeaps), curveHeaps]);
+  const curve = await rates(entrant, scoring, along, [family.bits], 'curve', tell);
+  // Other games are known to be solvable at the family's width alone.
+  const widths = [...new Set([...GRID.bits, family.bits])].filter((bits) => rules === 'nim' || bits <= family.bits);
+  const hasGrid = (source.learned || bitwise) && !curve.error;
+  const grid = await rates(entrant, scoring, hasGrid ? counts(GRID.heaps) : [], widths, 'grid', tell);
+  const evidence: Evidence[] = [
+    { ...row, family },
+    { family: { heaps: 'any', bits: family.bits }, role: 'both', strong: row.everyHeapCount },
+    { family: { heaps: 'any', bits: 'any' }, role: 'both', strong: row.everyBoard },
+    ...[...curve.points, ...grid.points].map((rate) => ({ family: rate, role: 'first' as const, rate })),
+  ];
+  checkEvidence(row.agent, evidence, Boolean(agent.atWidth));
+  const rounded = Boolean(model?.machine ?? bitwise);
+  return {
+    result: {
+      ...row,
+      accuracy: curve.points.map(({ bits: _, ...point }) => point),
+      accuracyByWidth: grid.points,
+      accuracyError: curve.error ?? grid.error,
+      trainedHeaps: trainedHeaps === undefined ? null : [agent.heaps ?? 1, trainedHeaps],
+      training: model ? { config: model.config, outcome: model.outcome, rounded } : null,
+    },
+    metrics: model?.metrics ?? [],
+    machine: model?.machine,
+    signs: model?.signs,
+    bitwise,
+  };
+}
+
+/** The rate of winning moves on each shape that the agent can read, up to its first error. */
+async function rates(
+  { name, agent }: Entrant,
+  { family, rules, seed, samples: asked }: Scoring,
+  counts: readonly number[],
+  widths: readonly number[],
+  use: keyof typeof SIZES,
+  tell?: OnProgress,
+) {
+  // Under some rules, heaps of few bits have no winning move to be found.
+  const shapes = counts
+    .flatMap((heaps) => widths.map((bits) => ({ heaps, bits })))
+    .filter(
+      (shape) =>
+        misfit(agent, { kind: 'all', ...shape }) === null &&
+        (rules === 'nim' || chanceRate({ ...shape, rules }) !== null),
+    );
+  const { most, cells, fewest } = SIZES[use];
+  const task = `${name}: accuracy by ${use === 'curve' ? 'heap count' : 'width'}`;
+  const points: (Rate & Shape)[] = [];
+  let error: ComparedAgent['accuracyError'] = null;
+  for (const { heaps, bits } of shapes) {
+    tell?.({ task, done: points.length, total: shapes.length });
+    const samples = Math.min(most, Math.max(fewest, Math.floor(cells / heaps)), asked);
     try {
-      accuracy.push({ heaps, ...(await winningMoveRate(agent, { heaps, bits, samples, seed })) });
-    } catch (error) {
+      points.push({ heaps, bits, ...(await winningMoveRate(agent, { heaps, bits, rules, samples, seed })) });
+    } catch (cause) {
       // On the family itself a crash is an error, whichever sample meets it.
-      if (family.kind === 'any' || (family.kind === 'all' && family.heaps === heaps)) throw error;
-      progress(counts.length);
-      return { accuracy, accuracyError: { heaps, message: messageOf(error) } };
+      if (bits <= family.bits && family.kind !== 'list' && [heaps, 'any'].includes(family.heaps)) throw cause;
+      error = { heaps, message: messageOf(cause) };
+      break;
     }
   }
-  progress(counts.length);
-  return { accuracy, accuracyError: null };
+  if (shapes.length > 0) tell?.({ task, done: shapes.length, total: shapes.length });
+  return { points, error };
 }

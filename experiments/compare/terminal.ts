@@ -1,7 +1,7 @@
 // A comparison as a terminal shows it.
 import { MASTERIES } from '../../src/mastery/result.js';
 import type { Outline } from './compare.js';
-import { findingsOf, kindOf, refutedByCurve } from './findings.js';
+import { byProminence, findingsOf, kindOf, refutedByCurve } from './findings.js';
 import { comparisonFiles } from './folder.js';
 import { captionOf, verdictText } from './mastery-table.js';
 import type { ComparedAgent, Row } from './score.js';
@@ -10,10 +10,10 @@ import type { ComparedAgent, Row } from './score.js';
 const MAX_NAME = 48;
 
 /** Rows are printed as they come, so the widths are settled before any score is known. */
-export function terminalTable({ agents, family, role, feed }: Outline) {
+export function terminalTable({ agents, family, rules, role, feed }: Outline) {
   const widest = Math.max('agent'.length, ...agents.map((name) => Math.min(name.length, MAX_NAME)));
   return {
-    caption: `${captionOf(family, role)}, feed ${feed}`,
+    caption: `${captionOf(family, role, rules)}, feed ${feed}`,
     head: ['agent', ...MASTERIES, 'method'],
     widths: [widest, ...MASTERIES.map(() => 'unrefuted 100%'.length), 0],
     cells(row: Row): string[] {
@@ -36,11 +36,13 @@ export function closingLines(results: readonly ComparedAgent[], folder: string):
   ]);
   const paragraphs = [
     sampled ? ['Sampled scores are estimates, and "unrefuted" is no proof.'] : [],
-    ...results.map((result) =>
-      result.learned || refutedByCurve(result)
-        ? [`${result.agent}${kindOf(result)}:`, ...[...findingsOf(result), result.about].flatMap(indented)]
-        : [],
-    ),
+    ...results
+      .toSorted(byProminence)
+      .map((result) =>
+        result.learned || refutedByCurve(result)
+          ? [`${result.agent}${kindOf(result)}:`, ...[...findingsOf(result), result.about].flatMap(indented)]
+          : [],
+      ),
     notes,
   ];
   return [

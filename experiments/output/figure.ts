@@ -9,13 +9,16 @@ type WithoutData<T> = T extends unknown ? Omit<T, 'data'> : never;
 /** A vega-lite specification without its data. */
 export type Spec = WithoutData<TopLevelSpec>;
 
-export interface Figure {
+interface Shown {
   /** The name of its files, without an extension. Never a user's text. */
   readonly name: string;
   readonly title: string;
   /** How to read it and what it shows. It also stands in for the picture in a screen reader. */
   readonly caption: string;
   readonly data: readonly Datum[];
+}
+
+export interface Figure extends Shown {
   /**
    * A single or layered view is fitted to the page's width, and again to a phone's, unless it sets its own.
    * A function is handed that width, legends and axes included, and may lay itself out to suit.
@@ -24,7 +27,12 @@ export interface Figure {
   readonly spec: Spec | ((width: number) => Spec);
 }
 
-export interface Drawn extends Figure {
+/** A figure that is no chart. It draws itself as SVG of the width that it is given. */
+export interface Diagram extends Shown {
+  draw(width: number): Promise<string>;
+}
+
+export interface Drawn extends Shown {
   readonly svg: string;
   readonly phoneSvg: string;
   /** Where its files are, as seen from the page and without an extension. */
@@ -36,10 +44,10 @@ export const FIGURE_FILES = ['pdf', 'svg', 'png', 'csv', 'json'];
 export const PAGE_WIDTH = 720;
 export const PHONE_WIDTH = 360;
 
-export async function drawFigure(figure: Figure): Promise<Drawn> {
+export async function drawFigure(figure: Figure | Diagram): Promise<Drawn> {
   const { renderSvg } = await import('./render.js');
-  const svg = await renderSvg(specAt(figure, PAGE_WIDTH));
-  return { ...figure, svg, phoneSvg: await renderSvg(specAt(figure, PHONE_WIDTH)) };
+  const draw = (width: number) => ('draw' in figure ? figure.draw(width) : renderSvg(specAt(figure, width)));
+  return { ...figure, svg: await draw(PAGE_WIDTH), phoneSvg: await draw(PHONE_WIDTH) };
 }
 
 function specAt(figure: Figure, width: number): TopLevelSpec {
@@ -56,7 +64,7 @@ function specAt(figure: Figure, width: number): TopLevelSpec {
  * Draws the figure and writes it into `folder` as PDF, SVG and PNG, with its data as CSV and JSON.
  * `fromPage` leads from the page that will show it to that folder, such as `figures/`.
  */
-export async function writeFigure(folder: string, figure: Figure, fromPage = ''): Promise<Drawn> {
+export async function writeFigure(folder: string, figure: Figure | Diagram, fromPage = ''): Promise<Drawn> {
   const [{ renderPng, FONT_FILES }, { renderPdf }] = await Promise.all([import('./render.js'), import('./pdf.js')]);
   const drawn = await drawFigure(figure);
   const { name, title, caption, data } = figure;

@@ -13,12 +13,13 @@ export const COLOURS = {
 } as const;
 
 export const FONT = 'DejaVu Sans';
+/** A browser without the bundled font takes Verdana, which is about as wide. */
+export const FONTS = `${FONT}, Verdana, sans-serif`;
 
 const labels = { labelFontSize: 12, titleFontSize: 12, titleFontWeight: 'normal', labelLimit: 240 } as const;
 
 export const THEME: Config = {
-  // A browser without the bundled font takes Verdana, which is about as wide.
-  font: `${FONT}, Verdana, sans-serif`,
+  font: FONTS,
   background: 'white',
   padding: 8,
   view: { stroke: null },

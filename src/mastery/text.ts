@@ -62,14 +62,21 @@ export function intervalText([low, high]: Interval): string {
   return `${Math.floor(low * 1e4) / 100}% to ${Math.ceil(high * 1e4) / 100}%`;
 }
 
+/** What a sample says of the true score. */
+function limitsText(interval: Interval, bound: Score['bound']): string {
+  const [low, high] = intervalText(interval).split(' to ');
+  if (bound === 'upper' && high === '100%') return 'it saw only some of the games, so the true score may be far lower';
+  const limits = low === '0%' ? `at most ${high}` : high === '100%' ? `at least ${low}` : `${low} to ${high}`;
+  return `the true score is ${limits}, with 95% confidence`;
+}
+
 /** How it was scored, in a few words. */
 export function methodText(score: Score): string {
   if (score.verdict === 'vacuous') return 'no items';
   if (score.verdict === 'undecided') return `${score.method}: did not settle it`;
   if (score.method === 'exact') return 'exact: every item enumerated';
   if (score.method === 'automaton') return 'automaton: search of its finite states';
-  const parts = [`95% interval ${intervalText(score.interval as Interval)}`];
-  if (score.bound === 'upper') parts.push('upper bound only');
+  const parts = [limitsText(score.interval as Interval, score.bound)];
   if (score.distribution !== 'uniform') parts.push('not uniform');
   if (score.cut) parts.push('cut by the budget');
   if (score.witness && score.passed === score.total) parts.push('witness from outside the sample');

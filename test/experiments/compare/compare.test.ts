@@ -2,12 +2,14 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } fr
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
+import { BOUTON } from '../../../agents/constructed/bitwise.js';
 import { findingsOf } from '../../../experiments/compare/findings.js';
-import { chooseColumns } from '../../../experiments/compare/heaps-picture.js';
 import { closingLines } from '../../../experiments/compare/terminal.js';
+import { chooseColumns } from '../../../experiments/compare/witnesses.js';
 import { compare, reproduce } from '../../../experiments/index.js';
 import { nimSum, optimalMove } from '../../../src/game/solution.js';
 import { bidderAgent } from '../../../src/tokens/bidder.js';
+import { bitwiseAgent } from '../../../src/tokens/bitwise.js';
 import { ROOT, scratch } from '../../helpers.js';
 import { openPage } from '../output/browser.js';
 import { expectTablesCompile } from '../output/latex.js';
@@ -83,6 +85,23 @@ describe('the findings claim what was shown and no more', () => {
     expect(text).toMatch(/first mistakes are at 5 heaps, and it found a winning move on 0% of 20 .* of 8 heaps/);
   });
 
+  test('a bitwise machine that counts to its fourth bit is proved on three bits, and refuted beyond', async () => {
+    const byPlace = (row) => [0, 1, 2, 3].flatMap((place) => [0, 1].map((state) => row(place, state)));
+    const { step, out } = BOUTON.heap;
+    const heap = {
+      start: 0,
+      step: byPlace((place, state) => step[state].map((next) => next.map((h) => 2 * Math.min(place + 1, 3) + h))),
+      out: byPlace((place, state) => (place < 3 ? out[state] : [out[state][0], out[state][0]])),
+      score: byPlace((_, state) => state),
+    };
+    const { result, text } = await findings(bitwiseAgent({ ...BOUTON, heap }, 'narrow'));
+    expect([result.everyHeapCount.verdict, result.everyBoard.verdict]).toEqual(['proved', 'refuted']);
+    expect(text).toMatch(
+      /every number of heaps of 3 bits\. It does not master every width: it fails on \(.* of 4 bits/,
+    );
+    expect((await findings('bitwise')).text).toMatch(/proved for every number of heaps and every heap size/);
+  });
+
   test('a refuted agent whose sample was perfect is never given 100%', async () => {
     const agent = perfectUnless((board) => board.filter(Boolean).length === 1 && nimSum(board) === 2);
     const out = scratch();
@@ -97,6 +116,48 @@ describe('the findings claim what was shown and no more', () => {
     const missed = { ...result, accuracy: [{ heaps: 3, passed: 49, total: 50, rate: 0.98 }] };
     expect(closingLines([missed], 'out').join(' ')).toMatch(/does refute it, at 3 heaps/);
     expect(findingsOf({ ...missed, role: 'second' }).join(' ')).not.toMatch(/does refute/);
+  });
+});
+
+describe('under other rules', () => {
+  const readJson = (...path) => JSON.parse(read(...path));
+
+  test('the counts are those of a search of the game tree, and the report speaks of that game', async () => {
+    const out = scratch();
+    const options = { ...SMALL, out, agents: ['optimal', 'replay'], rules: 'misere', curveHeaps: 2, samples: 50 };
+    const { agents } = await compare(options);
+    expect(agents.map(counts)).toEqual([
+      ['447/447', '512/512', '669/669'],
+      ['375/447', '8/512', '525/669'],
+    ]);
+    expect(agents[0].everyHeapCount.verdict).toBe('proved');
+    // On one heap NIM's move, which takes it all, is the losing one.
+    expect(agents.map(({ accuracy }) => accuracy[0].rate)).toEqual([1, 0]);
+    expect(read(out, 'report.html')).toMatch(/the game misere.*whoever cannot move wins.*the next to move is lost/s);
+    expect(read(out, 'report.html')).not.toMatch(/<small>nim-sum/);
+    expect(read(out, 'mastery.md')).toContain('rules misere');
+    await expect(compare({ ...options, rules: 'nim' })).rejects.toThrow(/different comparison \(rules: "misere" there/);
+  });
+
+  test('a module is known by its moves, whatever its name', async () => {
+    const out = scratch();
+    const upTo = (most) => ({
+      ...SMALL,
+      out,
+      agents: ['replay'],
+      rules: { name: 'mine', allows: (from, to) => from - to <= most },
+    });
+    expect(counts((await compare(upTo(3))).agents[0])).toEqual(['288/384', '221/512', '696/864']);
+    expect(readJson(out, 'comparison.json').compared.rules.name).toBe('mine');
+    await expect(compare(upTo(2))).rejects.toThrow(/different comparison \(rules/);
+  });
+
+  test("an agent's own game is the default, and two games need a choice", async () => {
+    const of = (rules) => ({ ...perfectUnless(() => false), name: rules, rules });
+    const run = (agents, rules) => compare({ ...SMALL, out: scratch(), agents, rules });
+    expect((await run(['optimal', of('misere')])).agents.map(({ rules }) => rules)).toEqual(['misere', 'misere']);
+    await expect(run([of('misere'), of('nim')])).rejects.toThrow(/"misere" plays misere, and "nim" plays nim.*--rules/);
+    expect(findingsOf((await run([of('misere')], 'nim')).agents[0]).join()).toMatch(/made for other rules \(misere\)/);
   });
 });
 
@@ -205,8 +266,19 @@ test('in a browser, hostile names stay text, witnesses are drawn, and a phone ne
     ['(2,1)', 3, 1],
     ['(1,1)', 2, 2],
   ]);
+  await page.locator('.mastery a.verdict').last().press('Enter');
+  expect(
+    await page.locator('.witness:target').evaluate((card) => card.parentElement.previousElementSibling.textContent),
+  ).toBe(`${names[0]} (2)`);
+  const links = await page
+    .locator('a:not([href^=http])')
+    .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
+  expect(links).toEqual(expect.arrayContaining(['mastery.tex', 'figures/accuracy.pdf']));
+  for (const link of links)
+    expect(link[0] === '#' ? await page.locator(link).count() : Number(existsSync(join(out, link))), link).toBe(1);
   expect(faults).toEqual([]);
-  expect(read(out, 'figures/accuracy.svg').match(/aria-roledescription="line mark"/g)).toHaveLength(agents.length);
+  // Each panel has the agent's line, and that of chance.
+  expect(read(out, 'figures/accuracy.svg').match(/aria-roledescription="line mark"/g)).toHaveLength(2 * agents.length);
   for (const file of ['mastery.csv', 'figures/accuracy.csv']) {
     expect(parse(read(out, file)).flat()).toContain(`'${names[2]}`);
     expect(parse(read(out, file)).flat()).not.toContain(names[2]);

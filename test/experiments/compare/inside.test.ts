@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stateGroups, unitGroups } from '../../../experiments/compare/inside.js';
-import { statesFigure, unitsFigure } from '../../../experiments/compare/inside-figures.js';
+import { stateGroups, statesFigure, unitGroups, unitsFigure } from '../../../experiments/compare/figures/inside.js';
 import { drawFigure } from '../../../experiments/output/figure.js';
 
 const range = (length) => Array.from({ length }, (_, i) => i);

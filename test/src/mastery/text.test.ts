@@ -34,6 +34,15 @@ it('marks a refuted agent whose whole sample passed', () => {
   expect(methodText(score)).toMatch(/witness from outside the sample/);
 });
 
+it.each([
+  [[0.125, 0.25], null, 'the true score is 12.5% to 25%, with 95% confidence'],
+  [[0.99, 1], null, 'the true score is at least 99%, with 95% confidence'],
+  [[0, 0.25], 'upper', 'the true score is at most 25%, with 95% confidence'],
+  [[0, 1], 'upper', 'it saw only some of the games, so the true score may be far lower'],
+])('says the interval %j in words', (interval, bound, words) => {
+  expect(methodText({ method: 'sampled', distribution: 'uniform', interval, bound })).toBe(`sampled: ${words}`);
+});
+
 it('keeps the failures in sight when it shortens counts', () => {
   const text = (passed, total) => countText({ passed: String(passed), total: String(total) });
   expect(text(1234, 56789)).toBe('1,234/56,789');

@@ -1,8 +1,9 @@
-import { PROBE } from '../../agents/learned/probe.js';
-import { type Figure, PHONE_WIDTH, type Spec } from '../output/figure.js';
-import { COLOURS } from '../output/theme.js';
-import { counted } from './findings.js';
-import type { ComparedAgent, Entry } from './score.js';
+import { PROBE } from '../../../agents/learned/probe.js';
+import { counted } from '../../../src/support/errors.js';
+import { CHANCE, chanceRate, TRAINED } from '../../output/accuracy.js';
+import { type Figure, PHONE_WIDTH, type Spec } from '../../output/figure.js';
+import { COLOURS } from '../../output/theme.js';
+import type { ComparedAgent, Entry, Scoring } from '../score.js';
 
 const SHARE = { type: 'quantitative' as const, scale: { domain: [0, 1] }, axis: { format: '%', values: [0, 0.5, 1] } };
 /** The room that an axis takes beside the panels, and the gap between two of them, tick labels included. */
@@ -15,7 +16,7 @@ const LETTER = 6.8;
  * One panel for each agent, in the order of the data, since lines that all lie at 100% would hide each other.
  * `note` is an expression for a second line under the agent's name.
  */
-function panels(columns: number, width: number, note: string) {
+export function panels(columns: number, width: number, note: string) {
   const inner = Math.floor((width - AXIS_ROOM - GAP * (columns - 1) - 12) / columns);
   // Names that are paths tend to differ at their ends.
   const name = `truncate(datum.agent, ${Math.floor(inner / LETTER)}, 'center')`;
@@ -41,9 +42,12 @@ function panels(columns: number, width: number, note: string) {
   };
 }
 
-export function accuracyFigure(results: readonly ComparedAgent[]): Figure | null {
+export function accuracyFigure(results: readonly ComparedAgent[], { family, rules }: Scoring): Figure | null {
   const measured = results.filter(({ accuracy }) => accuracy.length > 0);
   if (measured.length === 0) return null;
+  const { bits } = family;
+  const counts = new Set(measured.flatMap(({ accuracy }) => accuracy.map(({ heaps }) => heaps)));
+  const chance = new Map([...counts].map((heaps) => [heaps, chanceRate({ heaps, bits, rules })]));
   const data = measured.flatMap(({ agent, strong, accuracy, trainedHeaps }) =>
     accuracy.map(({ heaps, passed, total, rate, interval: [low, high] }) => ({
       agent,
@@ -56,9 +60,9 @@ export function accuracyFigure(results: readonly ComparedAgent[]): Figure | null
       high,
       trainedFrom: trainedHeaps?.[0] ?? null,
       trainedTo: trainedHeaps?.[1] ?? null,
+      chance: chance.get(heaps) ?? null,
     })),
   );
-  const { bits, description } = measured[0].family;
   const totals = data.map(({ total }) => total);
   const [fewest, most] = [Math.min(...totals), Math.max(...totals)];
   const anyTrained = measured.some(({ trainedHeaps }) => trainedHeaps);
@@ -70,10 +74,11 @@ export function accuracyFigure(results: readonly ComparedAgent[]): Figure | null
       `Each point is the share of ${fewest < most ? `${fewest} to ` : ''}${counted(most, 'random winning board')} ` +
       `of ${counted(bits, 'bit')} on which the agent picked a winning move, with its 95% interval. ` +
       'Each board is shown as the start of a game, with no earlier board. ' +
+      'The dotted line is chance, a uniform legal move. ' +
       (anyTrained ? 'The shaded range is that of the heap counts in training. ' : '') +
       'A sample without a mistake is no proof.',
     data,
-    spec: (width) => accuracySpec(measured.length, longest, description, width),
+    spec: (width) => accuracySpec(measured.length, longest, measured[0].family.description, width),
   };
 }
 
@@ -120,7 +125,7 @@ function accuracySpec(count: number, longest: number, family: string, width: num
       layer: [
         {
           transform: trained,
-          mark: { type: 'rect', color: COLOURS.orange, opacity: 0.22 },
+          mark: TRAINED,
           encoding: { x, x2: { field: 'until' } },
         },
         {
@@ -135,6 +140,7 @@ function accuracySpec(count: number, longest: number, family: string, width: num
           },
           encoding: { x },
         },
+        { mark: CHANCE, encoding: { x, y: { ...y, field: 'chance' } } },
         { mark: { type: 'line', color: COLOURS.grey, strokeWidth: 1.2 }, encoding: { x, y } },
         {
           mark: { type: 'rule', color: COLOURS.black },
@@ -180,7 +186,7 @@ const CURVES = [
   },
 ];
 
-export function learningFigure(entries: readonly Entry[]): Figure | null {
+export function learningFigure(entries: readonly Entry[], rules: Scoring['rules']): Figure | null {
   const logs = ({ metrics }: Entry, column: string) => metrics.some((row) => column in row);
   const curves = CURVES.filter(({ column }) => entries.some((entry) => logs(entry, column)));
   const logged = entries.filter((entry) => curves.some(({ column }) => logs(entry, column)));
@@ -192,17 +198,23 @@ export function learningFigure(entries: readonly Entry[]): Figure | null {
     name: 'learning',
     title: 'Learning curves',
     caption: [
-      'One training run for each learner.',
+      'One training run for each learner, under its final verdict on strong mastery.',
       ...curves.map(({ label, note }) => `The line “${label}” ${note}.`),
+      'Where there is a dotted line, it is the share of winning moves by chance.',
     ].join(' '),
-    data: logged.flatMap(({ result, metrics }) =>
-      metrics.map((row) => ({ agent: result.agent, strong: result.strong.verdict, ...row })),
-    ),
+    data: logged.flatMap((entry) => {
+      const { agent, strong, training, trainedHeaps, otherRules } = entry.result;
+      // The log is about the game that it trained for, on the one heap count that it reads if there is just one.
+      const heaps = trainedHeaps && trainedHeaps[0] > 1 ? trainedHeaps[0] : PROBE.heaps;
+      const known = training && logs(entry, 'accuracy') && !otherRules;
+      const chance = known ? chanceRate({ heaps, bits: training.config.bits, rules }) : null;
+      return entry.metrics.map((row) => ({ agent, strong: strong.verdict, ...row, chance }));
+    }),
     spec(width) {
       const { inner, keys, layout } = panels(
-        width === PHONE_WIDTH ? 1 : Math.min(2, logged.length),
+        width === PHONE_WIDTH ? 1 : Math.min(logged.length === 3 ? 3 : 2, logged.length),
         width,
-        "'strong mastery in the end: ' + datum.strong",
+        "'in the end: ' + datum.strong",
       );
       return {
         transform: [
@@ -237,6 +249,7 @@ export function learningFigure(entries: readonly Entry[]): Figure | null {
                 strokeDash: { ...series, scale: { domain, range: curves.map(({ dash }) => dash) } },
               },
             },
+            { mark: CHANCE, encoding: { y: { ...SHARE, field: 'chance' }, color: { value: CHANCE.color } } },
             // A run that logged one row has no line.
             { mark: { type: 'point', size: 10 } },
           ],

@@ -1,0 +1,43 @@
+// A machine's decisions, by the functions that the evaluator and the prover call.
+import type { Reply } from '../../../src/agent/agent.js';
+import { type Board, bitsFor } from '../../../src/game/board.js';
+import { grouped, InputError } from '../../../src/support/errors.js';
+import { type Bid, type Bidder, playBoard } from '../../../src/tokens/bidder.js';
+import { type BitwiseMachine, bitwiseBidder } from '../../../src/tokens/bitwise.js';
+import { type Machine, machineBidder } from '../../../src/tokens/machine.js';
+
+export interface Opponent {
+  readonly name: string;
+  readonly tables: BitwiseMachine | Machine;
+}
+
+export interface Decision {
+  readonly move: Reply;
+  /** What the scan ended in: a bitwise machine's column states, lowest first, or another machine's one state. */
+  readonly state: readonly number[] | number;
+  readonly bids: readonly (Bid | null)[];
+}
+
+/** The opponent in one game from `start`, whose width it keeps to the end. */
+export function deciderFor({ name, tables }: Opponent, start: Board): (board: Board) => Decision {
+  const bits = bitsFor(start);
+  if ('bits' in tables && bits > tables.bits) {
+    throw new InputError(`${name} reads heaps of at most ${grouped(2 ** tables.bits - 1)} stones`);
+  }
+  const bidder: Bidder<Decision['state']> =
+    'bits' in tables ? machineBidder(tables, name) : bitwiseBidder(tables, name, bits);
+  let memory = bidder.start;
+  return (board) => {
+    let state = memory;
+    const bids: (Bid | null)[] = [];
+    // It is watched as it plays, so that what is shown is what decided the move.
+    const bid: typeof bidder.bid = (scanned, row) => {
+      if (bids.length === 0) state = scanned;
+      bids.push(bidder.bid(scanned, row));
+      return bids[bids.length - 1];
+    };
+    const played = playBoard({ ...bidder, bid }, memory, board);
+    memory = played.memory;
+    return { move: played.move, state, bids };
+  };
+}
