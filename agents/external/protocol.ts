@@ -1,8 +1,10 @@
 // The line protocol: a greeting from the agent, then one reply for each request, in order.
+
 import { z } from 'zod';
 import { type Agent, FEEDS, hasMemory, type Reply } from '../../src/agent/agent.js';
 import { asMove, DETERMINISTIC } from '../../src/agent/guard.js';
 import { MAX_BITS } from '../../src/game/board.js';
+import { checkRules, type RulesRecord, recordOf } from '../../src/game/rules.js';
 
 export const PROTOCOL = 1;
 
@@ -28,15 +30,22 @@ export const framesSchema = z
 export const greetingSchema = traitsSchema.extend({
   protocol: z.literal(PROTOCOL, { error: `this nimgym speaks protocol ${PROTOCOL}` }),
   frames: framesSchema,
+  // `checkRules` reads it, where the agent is to play.
+  rules: optional(z.custom<RulesRecord>()),
 });
 
 export type Greeting = z.output<typeof greetingSchema>;
+
+/** The width at which rules given by `allows` are stated for an agent that reads every width. */
+const TABLE_BITS = 8;
 
 /** The name is left out, so that a served agent and the same agent loaded directly can stand in one table. */
 export function greetingOf(agent: Agent): string {
   const { bits, heaps, maxHeaps, maxStones, feed, assumes } = agent;
   const frames = hasMemory(agent) ? null : agent.frames;
-  return JSON.stringify({ protocol: PROTOCOL, frames, bits, heaps, maxHeaps, maxStones, feed, assumes });
+  const own = agent.rules === undefined ? 'nim' : recordOf(checkRules(agent.rules), bits ?? TABLE_BITS);
+  const rules = own === 'nim' ? undefined : own;
+  return JSON.stringify({ protocol: PROTOCOL, frames, rules, bits, heaps, maxHeaps, maxStones, feed, assumes });
 }
 
 /** The reply on a line without its unknown keys, or undefined if it holds none. It need not be a legal move. */

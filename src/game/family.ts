@@ -1,5 +1,5 @@
 import { checkInteger, checkOptions, grouped, InputError } from '../support/errors.js';
-import type { Random } from '../support/random.js';
+import { type Random, randomStream } from '../support/random.js';
 import { type Board, bitsFor, isEmpty, MAX_BITS, MAX_HEAPS } from './board.js';
 import { randomBoard } from './draw.js';
 import { checkBoard, makeBoard } from './notation.js';
@@ -70,6 +70,28 @@ function listed(given: readonly Board[], bits: number | undefined, defaultBits =
   return { kind: 'list', boards, bits: bits ?? Math.max(needed, defaultBits) };
 }
 
+/** The most heaps b for which the barrier family is listed in full. */
+const MAX_LISTED_BARRIER = 16;
+
+/** Board number `index` of the paper's family (2, b1…bm), in which each b is 0 or 1. */
+export const barrierBoard = (m: number, index: number): Board => [
+  2,
+  ...Array.from({ length: m }, (_, i) => (index >> i) & 1),
+];
+
+export const randomBarrierBoard = (m: number, random: Random): Board => [2, ...randomBoard(m, 1, random)];
+
+/**
+ * The boards (2, b1…bm), on which the one winning move of NIM lowers the 2 to the parity of the b's. Beyond m = 16 it
+ * lists a fixed random choice of up to 500, and a verdict is about those alone.
+ */
+export function barrierFamily(m: number): { readonly boards: readonly Board[] } {
+  checkInteger('barrier', m, 1, MAX_HEAPS - 1);
+  if (m <= MAX_LISTED_BARRIER) return { boards: Array.from({ length: 2 ** m }, (_, index) => barrierBoard(m, index)) };
+  const random = randomStream(0, `barrier/${m}`);
+  return { boards: Array.from({ length: Math.min(500, Math.floor(2e6 / m)) }, () => randomBarrierBoard(m, random)) };
+}
+
 /** The number of starting boards. */
 export function familySize(family: FiniteFamily): bigint {
   return family.kind === 'list' ? BigInt(family.boards.length) : 1n << BigInt(family.heaps * family.bits);
@@ -92,6 +114,11 @@ export function describeFamily(family: Family, anyWidth = false): string {
   if (family.kind === 'any') return `any number of heaps of ${bits}`;
   if (family.kind === 'all') return `${grouped(family.heaps)} ${family.heaps === 1 ? 'heap' : 'heaps'} of ${bits}`;
   if (anyWidth) return `${describeFamily(family)} at any width`;
-  if (family.boards.length > 3) return `${grouped(family.boards.length)} listed boards`;
-  return family.boards.map((board) => makeBoard(board)).join(', ');
+  const { boards } = family;
+  if (boards.length <= 3) return boards.map((board) => makeBoard(board)).join(', ');
+  const m = boards[0].length - 1;
+  const isBarrier = (board: Board) =>
+    board.length === m + 1 && board.every((size, i) => (i === 0 ? size === 2 : size < 2));
+  if (!boards.every(isBarrier)) return `${grouped(boards.length)} listed boards`;
+  return `${boards.length === 2 ** m ? 'all' : 'only'} ${grouped(boards.length)} of the barrier boards (2, b1…b${m})`;
 }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { expectRefusal, nimgym, nimgymJson, scratch } from '../helpers.js';
+import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../helpers.js';
 
 it('prints the documented JSON', async () => {
   const result = await nimgymJson(['mastery', 'Two-Frame', '--board', '2', '--role', 'FIRST']);
@@ -51,4 +51,16 @@ it('exports a machine that is then proved, and overwrites nothing else unasked',
     family: { bits: 3 },
     strong: { verdict: 'proved', method: 'automaton', total: null },
   });
+});
+
+it('takes the rules from a module, the barrier family, and some of the masteries', async () => {
+  const flags = ['--barrier', '3', '--rules', join(ROOT, 'examples/rules.js'), '--only', 'Weak, strong'];
+  const result = await nimgymJson(['mastery', 'optimal', ...flags]);
+  expect(result).toMatchObject({
+    rules: 'at-most-half',
+    rulesTable: { masks: ['0', '1', '2', '6'] },
+    family: { description: 'all 8 of the barrier boards (2, b1…b3)' },
+    weak: { verdict: 'proved', total: '8' },
+  });
+  expect(result).not.toHaveProperty('restoration');
 });

@@ -90,8 +90,9 @@ export function auctionOf(
   for (let at = 0; at < next.length; at++) {
     const [state, row] = [replay.nodes.first.get(next.get(at)), at % rows];
     const [to, score] = [machine.to[state][row], machine.score[state][row]];
-    const right = to >= 0 && solution.rules.allows(row, to) && solution.wins(summary, row, to);
-    if (!right && !missed) missed = solution.winningSize(summary, row) >= 0;
+    const least = solution.winningSize(summary, row);
+    const right = least >= 0 && (to === least || (to > least && solution.winningSize(summary, row, to) === to));
+    if (least >= 0 && !right) missed = true;
     if (right) lowestRight = Math.min(lowestRight, score);
     else if (to >= 0) highestWrong = Math.max(highestWrong, score);
     bids.push(to < 0 ? null : { score, kind: right ? RIGHT : WRONG });

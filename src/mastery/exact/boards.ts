@@ -43,7 +43,7 @@ export function topsOf(family: FiniteFamily): readonly Board[] {
 }
 
 export function packBoards(family: FiniteFamily, solution: Solution, meter: Meter): Boards {
-  const { rules, wins } = solution;
+  const { rules, winningSize } = solution;
   const ceilings = new Map<number, Board>();
   for (const top of topsOf(family)) {
     ceilings.set(top.length, ceilings.get(top.length)?.map((size, heap) => Math.max(size, top[heap])) ?? top);
@@ -70,10 +70,12 @@ export function packBoards(family: FiniteFamily, solution: Solution, meter: Mete
       for (let heap = 0; heap < board.length; heap++) {
         const from = board[heap];
         const options = rules.count(from);
+        let winning = winningSize(summary, from);
         for (let index = 0; index < options; index++, count++) {
           const to = rules.target(from, index);
           moves.boards.set(count, lower(heap, to));
-          moves.items.set(count, wins(summary, from, to) || (options === total && rules.count(to) === 0) ? 0 : 1);
+          moves.items.set(count, to === winning || (options === total && to === 0) ? 0 : 1);
+          if (to === winning) winning = winningSize(summary, from, to + 1);
         }
       }
       meter.work(board.length + count);

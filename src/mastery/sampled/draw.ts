@@ -136,7 +136,7 @@ function boxUnder(solution: Solution, start: Board, mastery: BoardMastery, sizes
 }
 
 /**
- * Sets one heap to a size up to `top` that makes the board lost. Each such size has probability 1 / `choices`,
+ * Sets one heap, in place, to a size up to `top` that makes the board lost. Each such size has probability 1 / `choices`,
  * whatever the other heaps are, and the rest of the time it gives null.
  */
 export function lostCompleter(solution: Solution, top: number) {
@@ -144,10 +144,12 @@ export function lostCompleter(solution: Solution, top: number) {
   for (let value = 0; !takesAny(solution.rules) && value < Math.min(VALUE_BOUND, top + 1); value++) {
     choices = Math.max(choices, solution.lostSizes(value, 0, top).count);
   }
-  function draw(board: Board, heap: number, random: Random): Board | null {
+  function draw(board: number[], heap: number, random: Random): Board | null {
     const sizes = solution.lostSizes(solution.summaryOf(board), board[heap], top);
     const index = choices > 1 ? random.below(choices) : 0;
-    return index < sizes.count ? board.with(heap, sizes.at(index)) : null;
+    if (index >= sizes.count) return null;
+    board[heap] = sizes.at(index);
+    return board;
   }
   return { choices, draw };
 }

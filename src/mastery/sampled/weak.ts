@@ -40,7 +40,7 @@ export function startSampler({ solution, family, role }: Task): (random: Random)
     const heaps = drawHeaps(family, random);
     return accepted(() => {
       const board = randomBoard(heaps, family.bits, random);
-      if (role === 'second') return complete.draw(board, 0, random);
+      if (role === 'second') return complete.draw([...board], 0, random);
       return takesSeat(role, winnerOf(solution, board)) ? board : null;
     });
   };

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { optimalBidder } from '../../../agents/constructed/optimal.js';
+import { greetingOf, greetingSchema } from '../../../agents/external/protocol.js';
 import { loadAgent } from '../../../agents/load.js';
 import { checkFamily } from '../../../src/game/family.js';
 import { checkRules } from '../../../src/game/rules.js';
@@ -276,6 +277,15 @@ describe('a machine', () => {
     const otherRules = async (allows) =>
       (await mastery(agent, { heaps: 2 }, { rules: { name: 'halving', allows } })).otherRules;
     expect([await otherRules(halving), await otherRules(() => true)]).toEqual([false, true]);
+  });
+
+  it('opens as stored in version 2, and states its game when served', async () => {
+    const agent = await loadAgent(join(ROOT, 'test/fixtures/machine-v2.json'));
+    expect(await mastery(agent, { heaps: 'any' })).toMatchObject({
+      rules: 'subtract:2,3',
+      strong: { verdict: 'proved' },
+    });
+    expect(greetingSchema.parse(JSON.parse(greetingOf(agent))).rules).toBe('subtract:2,3');
   });
 
   it('has version 1 only if it plays NIM', async () => {

@@ -170,6 +170,13 @@ describe('the hunt', () => {
     expectWitness(erring(errs), family, 'both', 'strong', strong.witness, isWinning);
   });
 
+  it('reports its progress', async () => {
+    const done = [];
+    const onProgress = (progress) => /hunting/.test(progress.task) && done.push(progress.done);
+    await sample(built('replay'), { heaps: 2000, bits: 4 }, { samples: 10, budget: 1_000_000, only, onProgress });
+    expect([done[0], done.at(-1), new Set(done).size > 2]).toEqual([0, 100, true]);
+  });
+
   it('catches an error just after a listed start', async () => {
     const family = { boards: [new Array(20).fill(13)] };
     const result = await sample(

@@ -75,3 +75,12 @@ it('tells the game, the wrong move and a right one', () => {
     'It tries to set heap 2 to 0, which is illegal: there is no such heap.',
   ]);
 });
+
+it('never hides the heaps that matter on a long board', () => {
+  const lone = new Array(1000).fill(0).with(500, 1);
+  expect(witnessLines({ history: [lone], role: 'first', move: null })[0]).toMatch(/^Start: \(0×500,1,0×499\)/);
+  const crowded = Array.from({ length: 1000 }, (_, heap) => 1 + (heap & 1)).with(400, 9);
+  const lines = witnessLines({ history: [crowded.with(600, 7), crowded], role: 'second', move: { heap: 700, to: 0 } });
+  expect(lines[0]).toContain('… 380 more …,9,… 199 more …,7,… 99 more …,1,… 279 more …');
+  expect(lines[1]).toContain('… 380 more …,9,… 299 more …,0,… 279 more …');
+});
