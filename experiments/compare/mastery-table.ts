@@ -68,10 +68,14 @@ export function notesOf(row: Row): string[] {
 
 /** For a paper: one row for each agent, in words. */
 export function summaryTable(rows: readonly Row[]): Table {
-  const how = ({ method, bound }: Score) => (bound === 'upper' ? `${method}, upper bound` : method);
-  const sampled = rows.some((row) => MASTERIES.some((name) => row[name].method === 'sampled'));
+  const how = ({ method, bound }: Score) => (bound === 'upper' ? `${method}†` : method);
+  const scores = rows.flatMap((row) => MASTERIES.map((name) => row[name]));
+  const notes = [
+    scores.some(({ method }) => method === 'sampled') && 'Sampled scores are estimates, and “unrefuted” is no proof.',
+    scores.some(({ bound }) => bound) && '† marks an upper bound, from a sample of the games behind each item.',
+  ];
   return {
-    caption: `${captionFor(rows)}.${sampled ? ' Sampled scores are estimates, and “unrefuted” is no proof.' : ''}`,
+    caption: [`${captionFor(rows)}.`, ...notes].filter(Boolean).join(' '),
     head: ['Agent', 'Learned', 'Feed', ...MASTERIES.map(capitalised)],
     rows: rows.map((row) => [
       row.agent,

@@ -25,3 +25,17 @@ export function chanceRate({ heaps, bits, rules }: { heaps: number; bits: number
   }).filter((share) => share > 0);
   return shares.length === 0 ? null : shares.reduce((sum, share) => sum + share) / shares.length;
 }
+
+/** Two layers for a chart of shares: a rule across it at `level` on the axis `along`, and the word beside that. */
+export function chanceLayers(level: number, along: 'x' | 'y' = 'y') {
+  const once = {
+    transform: [{ aggregate: [{ op: 'count' as const, as: 'rows' }] }],
+    encoding: { [along]: { datum: level } },
+  };
+  const place = along === 'y' ? ({ x: 'width', dx: 4 } as const) : { y: 0, dy: -8 };
+  const align = along === 'y' ? 'left' : 'center';
+  return [
+    { ...once, mark: { ...CHANCE, type: 'rule' } },
+    { ...once, mark: { type: 'text', text: 'chance', fontSize: 11, align, ...place } },
+  ] as const;
+}

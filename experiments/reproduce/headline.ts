@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { grouped } from '../../src/support/errors.js';
+import { chanceLayers, chanceRate } from '../output/accuracy.js';
+import type { Figure } from '../output/figure.js';
 import type { Cell } from '../output/table.js';
 import { COLOURS } from '../output/theme.js';
 import type { Run } from '../sweep/folder.js';
@@ -113,6 +115,40 @@ function checksOf(scale: Scale, of: (learner: string) => Row[]): Check[] {
   ];
 }
 
+export function headlineFigure(rows: readonly Row[], samples: string): Figure {
+  return {
+    name: 'headline',
+    title: 'Winning moves on 100 heaps, seed by seed',
+    caption: `Each mark is one network on ${samples} sampled boards, far past its training size. Its shape gives the verdict for any number of heaps. Chance is a uniform legal move on heaps of 4 bits.`,
+    data: rows.map(({ learner, seed, verdict, accuracy }) => ({
+      learner,
+      seed,
+      proof: verdict === 'proved' || verdict === 'refuted' ? verdict : 'no verdict from the prover',
+      accuracy: accuracy[1],
+    })),
+    spec: {
+      height: 480,
+      layer: [
+        {
+          mark: { type: 'point', size: 30 },
+          encoding: {
+            y: { field: 'learner', type: 'nominal', sort: null, title: null, axis: { labelLimit: 300 } },
+            yOffset: { field: 'seed', type: 'ordinal' },
+            x: { field: 'accuracy', type: 'quantitative', title: 'Share of winning moves', scale: { domain: [0, 1] } },
+            color: {
+              field: 'proof',
+              title: null,
+              scale: { domain: VERDICTS, range: [COLOURS.blue, COLOURS.vermilion, COLOURS.grey] },
+            },
+            shape: { field: 'proof', title: null, scale: { domain: VERDICTS } },
+          },
+        },
+        ...chanceLayers(chanceRate({ heaps: HEAPS[1], bits: 4 }) as number, 'x'),
+      ],
+    },
+  };
+}
+
 export async function run({ scale, folder, force, onProgress }: Job, spec = sweepAt(scale)): Promise<Findings> {
   const { runs } = await runSweep(spec, { out: join(folder, 'sweep'), force, onProgress });
   const rows = [...new Set(runs.map(({ group }) => group))].flatMap((name) => {
@@ -155,34 +191,7 @@ export async function run({ scale, folder, force, onProgress }: Job, spec = swee
         ]),
       },
     },
-    figures: [
-      {
-        name: 'headline',
-        title: 'Winning moves on 100 heaps, seed by seed',
-        caption: `Each mark is one network on ${samples} sampled boards, far past its training size. Its shape gives the verdict for any number of heaps.`,
-        data: rows.map(({ learner, seed, verdict, accuracy }) => ({
-          learner,
-          seed,
-          proof: verdict === 'proved' || verdict === 'refuted' ? verdict : 'no verdict from the prover',
-          accuracy: accuracy[1],
-        })),
-        spec: {
-          height: 480,
-          mark: { type: 'point', size: 30 },
-          encoding: {
-            y: { field: 'learner', type: 'nominal', sort: null, title: null, axis: { labelLimit: 300 } },
-            yOffset: { field: 'seed', type: 'ordinal' },
-            x: { field: 'accuracy', type: 'quantitative', title: 'Share of winning moves', scale: { domain: [0, 1] } },
-            color: {
-              field: 'proof',
-              title: null,
-              scale: { domain: VERDICTS, range: [COLOURS.blue, COLOURS.vermilion, COLOURS.grey] },
-            },
-            shape: { field: 'proof', title: null, scale: { domain: VERDICTS } },
-          },
-        },
-      },
-    ],
+    figures: [headlineFigure(rows, samples)],
     checks: checksOf(scale, of),
     ours: rows,
     published: null,

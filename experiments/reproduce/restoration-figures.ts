@@ -1,4 +1,5 @@
 import type { Metrics } from '../../agents/learned/trainer.js';
+import { chanceLayers, chanceRate } from '../output/accuracy.js';
 import type { Figure, Spec } from '../output/figure.js';
 import { COLOURS } from '../output/theme.js';
 import { PUBLISHED_RESTORATION as published } from './published.js';
@@ -29,13 +30,13 @@ const epochAxis = {
 const only = (source: string) => [{ filter: { field: 'source', equal: source } }];
 
 /** Ours as lines; the paper's, where there are any, as hollow points. */
-function accuracySpec(title: string, point: boolean, beside: boolean): Spec {
+function accuracySpec(title: string, point: boolean, beside: boolean, chance: number): Spec {
   const series = {
     'two frames (ours)': COLOURS.blue,
     'one frame (ours)': COLOURS.vermilion,
     ...(beside && { 'two frames (paper)': COLOURS.black }),
   };
-  return {
+  const curves = {
     encoding: {
       x: epochAxis,
       y: { field: 'accuracy', type: 'quantitative', title, scale: { domain: [0, 1] } },
@@ -48,11 +49,14 @@ function accuracySpec(title: string, point: boolean, beside: boolean): Spec {
         mark: { type: 'point', filled: false, shape: 'diamond', size: 110, strokeWidth: 1.5 },
       },
     ],
-  };
+  } satisfies Spec;
+  return { layer: [curves, ...chanceLayers(chance)] };
 }
 
 /** `beside` says whether the runs are at the paper's scale, so that its points belong on the same axes. */
-export function restorationFigures({ one, two }: Curves, beside: boolean): Figure[] {
+export function restorationFigures({ one, two }: Curves, heaps: number, beside: boolean): Figure[] {
+  const chance = chanceRate({ heaps, bits: BITS.length }) as number;
+  const marks = `Training and testing are on ${heaps} heaps. Chance is a uniform legal move on a random winning board.`;
   const ours = (key: 'validation' | 'test') =>
     Object.entries({ 'two frames (ours)': two, 'one frame (ours)': one }).flatMap(([series, epochs]) =>
       epochs.flatMap(({ epoch, [key]: accuracy }) =>
@@ -72,18 +76,18 @@ export function restorationFigures({ one, two }: Curves, beside: boolean): Figur
     {
       name: 'validation',
       title: 'Validation accuracy by epoch',
-      caption: `Ours only.${beside ? ` The paper's two-frame curve has a plateau near ${published.plateau}.` : ''}`,
+      caption: `Ours only.${beside ? ` The paper's two-frame curve has a plateau near ${published.plateau}.` : ''} ${marks}`,
       data: ours('validation'),
-      spec: accuracySpec('Validation accuracy', false, false),
+      spec: accuracySpec('Validation accuracy', false, false, chance),
     },
     {
       name: 'test',
       title: 'Test accuracy by checkpoint',
       caption: beside
-        ? `Diamonds are the values that the paper prints. Its one-frame network stays between ${from} and ${to}.`
-        : 'Ours only.',
+        ? `Diamonds are the values that the paper prints. Its one-frame network stays between ${from} and ${to}. ${marks}`
+        : `Ours only. ${marks}`,
       data: [...ours('test'), ...(beside ? theirs : [])],
-      spec: accuracySpec('Test accuracy', true, beside),
+      spec: accuracySpec('Test accuracy', true, beside, chance),
     },
     {
       name: 'errors-by-bit',

@@ -109,7 +109,7 @@ export async function run(job: Job, size = SIZES[job.scale], samples?: number): 
             `These runs are unfinished: they have reached ${reached}. The masteries are those of the latest checkpoints.`,
           ]),
     ],
-    figures: restorationFigures(curves, beside),
+    figures: restorationFigures(curves, size.heaps, beside),
     tables: restorationTables(curves, scored, beside),
     checks: restorationChecks(curves, size.epochs, job.scale),
     ours: { finished, twoFrame: record(two), oneFrame: record(one), masteries: scored },

@@ -9,6 +9,7 @@ import { randomBoard } from '../../src/game/draw.js';
 import { isWinning, nimSum } from '../../src/game/solution.js';
 import { grouped } from '../../src/support/errors.js';
 import { randomStream } from '../../src/support/random.js';
+import { chanceLayers } from '../output/accuracy.js';
 import type { Figure } from '../output/figure.js';
 import { COLOURS } from '../output/theme.js';
 import { atLeast, between, type Check, exactly, type Findings, type Job, share } from './findings.js';
@@ -118,15 +119,63 @@ function bars(figure: Omit<Figure, 'spec'>, group: string, title: string): Figur
   return {
     ...figure,
     spec: {
-      mark: 'bar',
-      encoding: {
-        x: { field: group, type: 'nominal', sort: null, title: null, axis: { labelAngle: 0 } },
-        xOffset: { field: 'source', sort: domain },
-        y: { field: 'value', type: 'quantitative', title, scale: { domain: [0, 1] } },
-        color: { field: 'source', title: null, scale: { domain, range: domain.map((source) => COLOUR_OF[source]) } },
-      },
+      layer: [
+        {
+          mark: 'bar',
+          encoding: {
+            x: { field: group, type: 'nominal', sort: null, title: null, axis: { labelAngle: 0 } },
+            xOffset: { field: 'source', sort: domain },
+            y: { field: 'value', type: 'quantitative', title, scale: { domain: [0, 1] } },
+            color: {
+              field: 'source',
+              title: null,
+              scale: { domain, range: domain.map((source) => COLOUR_OF[source]) },
+            },
+          },
+        },
+        ...chanceLayers(0.5),
+      ],
     },
   };
+}
+
+const CLASSIFIERS = [
+  ['oneHead', 'One head'],
+  ['allHeads', 'All heads'],
+] as const;
+
+const sourcesOf = (exact: Scores, learned: Scores) =>
+  Object.entries({ 'ours, exact': exact, [LEARNED]: learned, [PAPER]: published, theory: THEORY });
+
+export function shootoutFigures(exact: Scores, learned: Scores): Figure[] {
+  const sources = sourcesOf(exact, learned);
+  const matched = Object.entries({ [LEARNED]: learned, [PAPER]: published });
+  return [
+    bars(
+      {
+        name: 'accuracy',
+        title: 'Telling winning boards from losing ones',
+        caption: 'One exact head sees only the lowest bit of the nim-sum; four see all of it.',
+        data: CLASSIFIERS.flatMap(([key, heads]) =>
+          sources.map(([source, scores]) => ({ heads, source, value: scores[key].accuracy })),
+        ),
+      },
+      'heads',
+      'Accuracy',
+    ),
+    bars(
+      {
+        name: 'agreement',
+        title: "Learned rollouts with the exact head's winner",
+        caption: 'A head that has learned nothing of the winner scores about one half.',
+        data: matched.flatMap(([source, { agreement }]) =>
+          agreement.map((value, j) => ({ head: `Head ${j}`, source, value })),
+        ),
+      },
+      'head',
+      'Share of test boards',
+    ),
+  ];
 }
 
 export async function run(job: Job, { boards: count, ...size } = SIZES[job.scale]): Promise<Findings> {
@@ -137,13 +186,8 @@ export async function run(job: Job, { boards: count, ...size } = SIZES[job.scale
     HEADS.map((head) => boards.map((board) => rolloutOutcome(board, head))),
   );
   const learned = await scoreLearned(model, boards, job);
-  const sources = Object.entries({ 'ours, exact': exact, [LEARNED]: learned, [PAPER]: published, theory: THEORY });
-  const matched = Object.entries({ [LEARNED]: learned, [PAPER]: published });
+  const sources = sourcesOf(exact, learned);
   const xorText = ({ bits }: Scores['channels'][number]) => bits.map((k) => `bit ${k}`).join(' ⊕ ');
-  const classifiers = [
-    ['oneHead', 'One head'],
-    ['allHeads', 'All heads'],
-  ] as const;
   return {
     title: `Experiment 2: shootouts on ${size.heaps} heaps of 4 bits`,
     setup: [
@@ -153,37 +197,12 @@ export async function run(job: Job, { boards: count, ...size } = SIZES[job.scale
         ? ["This is the quick scale. The paper's values are for 20 heaps and more training."]
         : []),
     ],
-    figures: [
-      bars(
-        {
-          name: 'accuracy',
-          title: 'Telling winning boards from losing ones',
-          caption: 'One exact head sees only the lowest bit of the nim-sum; four see all of it.',
-          data: classifiers.flatMap(([key, heads]) =>
-            sources.map(([source, scores]) => ({ heads, source, value: scores[key].accuracy })),
-          ),
-        },
-        'heads',
-        'Accuracy',
-      ),
-      bars(
-        {
-          name: 'agreement',
-          title: "Learned rollouts with the exact head's winner",
-          caption: 'A head that has learned nothing of the winner scores about one half.',
-          data: matched.flatMap(([source, { agreement }]) =>
-            agreement.map((value, j) => ({ head: `Head ${j}`, source, value })),
-          ),
-        },
-        'head',
-        'Share of test boards',
-      ),
-    ],
+    figures: shootoutFigures(exact, learned),
     tables: {
       shootouts: {
         caption: `Shootouts on ${grouped(count)} boards`,
         head: ['Classifier', 'Source', 'Mean rollouts', 'Accuracy', 'Recall of winning boards'],
-        rows: classifiers.flatMap(([key, heads]) =>
+        rows: CLASSIFIERS.flatMap(([key, heads]) =>
           sources.map(([source, { [key]: score }]) => [
             heads,
             source,

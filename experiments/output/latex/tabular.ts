@@ -23,7 +23,7 @@ const span = (widths: readonly number[]) => sum(widths) + GAP * (widths.length -
 function columnOf(texts: readonly string[]): Column {
   const cells = texts.map(typeset);
   const body = most(cells.slice(1).map(({ width }) => width));
-  const least = Math.max(most(cells.map((cell) => cell.least)), Math.min(body / 2, 9));
+  const least = Math.max(most(cells.map((cell) => cell.least)), Math.min(body / 2.5, 9));
   const numeric = texts.slice(1).every((text) => /^[-−–<>]?[\d,./e-]*%?†?$/.test(text));
   return { cells, numeric, least, body: Math.max(least, body), whole: Math.max(body, cells[0].width) };
 }

@@ -66,7 +66,7 @@ function letterOf(mark: string): Letter {
 const widthOf = (letters: readonly Letter[]) => letters.reduce((sum, { width }) => sum + width, 0);
 
 /** A word that is wider, in em, may be broken. */
-const LONGEST_WORD = 8;
+const LONGEST_WORD = 7;
 
 /** The parts of a word that stay on one line: all of it, or what lies between its marks, or else single letters. */
 function piecesOf(word: string): Letter[][] {
