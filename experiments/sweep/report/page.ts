@@ -103,20 +103,27 @@ function listed(names: readonly string[]): string {
 export function findingsOf(rows: readonly Row[]): string[] {
   if (rows.every(({ finished }) => finished.length === 0))
     return ['No run is done yet, so there is nothing to conclude.'];
-  const tried = rows.filter(({ proved }) => proved);
-  const proved = tried.flatMap((row) => {
-    const { passed, total } = row.proved as NonNullable<Row['proved']>;
-    const game = row.rules === 'nim' || row.condition.name.includes(row.rules) ? '' : `, rules ${row.rules}`;
-    return passed > 0 ? `${row.condition.name} (${passed} of ${counted(total, 'run')}${game}${proofScope(row)})` : [];
+  const proofs = rows.flatMap((row) => {
+    const proof = row.condition.measures.find(({ kind }) => kind === 'proof');
+    if (!proof || !row.proved?.passed) return [];
+    return {
+      text: proofScope(row, proof),
+      name: `${row.condition.name} (${row.proved.passed} of ${counted(row.proved.total, 'run')})`,
+    };
   });
-  const others = rows.length > proved.length ? ' No run of another condition is.' : '';
-  const proofs =
-    proved.length > 0
-      ? [`Proved perfect on any number of heaps: ${listed(proved)}.${others}`]
-      : tried.length > 0
-        ? ['No run is proved perfect on any number of heaps.']
-        : [];
-  return [...proofs, ...ranking(rows)];
+  const claims = alike(proofs).map(([scope, names]) => `Proved perfect on any number of heaps ${scope}: ${names}.`);
+  const missed = rows.filter(({ proved }) => proved?.passed === 0).map(({ condition }) => condition.name);
+  const untried = rows.filter(({ proved, finished }) => !proved && finished.length > 0).length;
+  if (missed.length > 0) claims.push(`No run is proved for any number of heaps in ${listed(missed)}.`);
+  if (claims.length > 0 && untried > 0)
+    claims.push(`The prover was not used, or does not apply, in ${counted(untried, 'other condition')}.`);
+  return [claims.join(' '), ...ranking(rows)].filter(Boolean);
+}
+
+/** Each text, with the names that have it. */
+function alike(items: readonly { text: string; name: string }[]): [string, string][] {
+  const namesOf = (text: string) => listed(items.filter((item) => item.text === text).map(({ name }) => name));
+  return [...new Set(items.map(({ text }) => text))].map((text) => [text, namesOf(text)]);
 }
 
 function ranking(rows: readonly Row[]): string[] {
@@ -133,13 +140,15 @@ function ranking(rows: readonly Row[]): string[] {
   });
   ranked.sort((a, b) => b.iqm - a.iqm);
   const at = (iqm: number) =>
-    listed(ranked.filter((one) => one.iqm === iqm).map(({ name, text }) => `${text} for ${name}`));
+    alike(ranked.filter((one) => one.iqm === iqm))
+      .map(([text, names]) => `${text} for ${names}`)
+      .join(', and ');
   const [best, worst] = [ranked[0].iqm, ranked[ranked.length - 1].iqm];
   const what =
     measure.kind === 'accuracy'
       ? `On sampled boards of ${shapeText(measure)}${qualifiers(measure)}, the share of winning moves`
       : `On ${familyText(measure)}${qualifiers(measure)}, the score for ${metric === 'move' ? 'winning moves' : `${metric} mastery`}`;
-  const ends = best === worst ? `is ${at(best)}` : `is highest at ${at(best)}, and lowest at ${at(worst)}`;
+  const ends = best === worst ? `is ${at(best)}` : `is highest at ${at(best)}. It is lowest at ${at(worst)}`;
   const mark = ends.includes(MARK) ? ` ${MARK_MEANING}` : '';
   return [`${what} ${ends}. These are interquartile means over seeds, with 95% intervals.${mark}`];
 }

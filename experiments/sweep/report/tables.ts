@@ -101,11 +101,11 @@ export function qualifiers({ weights, rules }: Measure): string {
 export const shapeText = ({ heaps, bits }: AccuracyMeasure) =>
   `${counted(heaps, 'heap')}${bits ? ` of ${counted(bits, 'bit')}` : ''}`;
 
-/** What a proof covers, beyond any number of heaps of the row's own width and game. */
-export function proofScope({ condition }: Row): string {
-  const proof = condition.measures.find((measure) => measure.kind === 'proof');
-  const width = proof?.bits === 'any' ? ', of every width' : proof?.bits ? `, of ${counted(proof.bits, 'bit')}` : '';
-  return proof ? width + qualifiers(proof) : '';
+/** What a row's proof covers, after "any number of heaps". */
+export function proofScope(row: Row, proof: Measure): string {
+  const bits = bitsOf(row, proof);
+  const game = proof.rules || row.rules === 'nim' ? '' : `, under the rules ${row.rules}`;
+  return `of ${bits === 'any' ? 'any size' : counted(bits ?? 0, 'bit')}${game}${qualifiers(proof)}`;
 }
 
 export function outcomeTable({ success }: Plan, rows: readonly Row[]): NamedTable {
@@ -114,7 +114,7 @@ export function outcomeTable({ success }: Plan, rows: readonly Row[]): NamedTabl
       `${counted(success.measure.samples, 'sampled board')} of ${shapeText(success.measure)}, which is no proof. `
     : '';
   const caption =
-    `${rule}Proved means that the rounded network has strong mastery of any number of heaps of its width. ` +
+    `${rule}Proved means that the rounded network has strong mastery of any number of heaps, of its own width unless another is named. ` +
     'Both count the runs that are done or failed, with exact 95% intervals in percent. ' +
     'Failed: training or scoring ended in an error. Unfinished: not begun, still running, or killed. ' +
     'Damaged: its result cannot be read or has other settings, so it is left out.';
@@ -127,7 +127,9 @@ export function outcomeTable({ success }: Plan, rows: readonly Row[]): NamedTabl
       ...[done, failed, unfinished, damaged + different].map(String),
       proportionText(row.succeeded),
       proportionText(row.proved),
-      attempts ? attempts + proofScope(row) : NONE,
+      attempts && proof.measure.kind === 'proof' && (proof.measure.bits || proof.measure.rules)
+        ? `${attempts}, for heaps ${proofScope(row, proof.measure)}`
+        : attempts || NONE,
     ];
   });
 }

@@ -67,7 +67,9 @@ test('the findings name what is proved and both ends of the main score, and clai
   const groups = ['good', 'lucky', 'poor'].map((name) => ({ name }));
   const fates = { good: { rate: 1 }, lucky: { rate: 1, verdict: 'refuted' }, poor: { rate: 0.25 } };
   const [proofs, scores] = findingsOf(rowsOf({ seeds: 2, groups }, ({ group }) => fates[group]).rows);
-  expect(proofs).toBe('Proved perfect on any number of heaps: good (2 of 2 runs). No run of another condition is.');
+  expect(proofs).toBe(
+    'Proved perfect on any number of heaps of 2 bits: good (2 of 2 runs). No run is proved for any number of heaps in lucky and poor.',
+  );
   expect(scores).toMatch(/20 heaps.*highest.*100%.* good.*100%†.* lucky.*lowest.*25.0%.* poor.*† marks/);
   expect(findingsOf(rowsOf({}, () => fates.poor).rows)[0]).toMatch(/^No run is proved/);
   expect(findingsOf(rowsOf({}, () => null).rows)).toEqual([expect.stringMatching(/^No run is done/)]);
