@@ -102,15 +102,16 @@ export async function loadAgent(argument: string, options: LoadOptions = {}): Pr
   return (await resolveAgent(argument, options)).agent();
 }
 
-/** Loads an agent, hands it to `use`, and closes it whatever happens. */
+/** Loads an agent, hands it to `use` with the file that it came from, and closes it whatever happens. */
 export async function withAgent<T>(
   argument: string,
   options: LoadOptions,
-  use: (agent: Agent) => T | Promise<T>,
+  use: (agent: Agent, file?: string) => T | Promise<T>,
 ): Promise<T> {
-  const agent = await loadAgent(argument, options);
+  const source = await resolveAgent(argument, options);
+  const agent = await source.agent();
   try {
-    return await use(agent);
+    return await use(agent, source.file);
   } finally {
     await agent.close?.();
   }

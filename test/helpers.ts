@@ -12,10 +12,12 @@ export const MAIN = join(ROOT, 'dist/cli/main.js');
 /** Runs the built command line. */
 export const nimgym = (args, options = {}) => execa(process.execPath, [MAIN, ...args], { reject: false, ...options });
 
+/** `producedBy` holds the command itself, so it can be read but is left out when two results are compared. */
 export async function nimgymJson(args, options = {}) {
   const { exitCode, stdout, stderr } = await nimgym([...args, '--json'], options);
   expect(exitCode, stderr).toBe(0);
-  return JSON.parse(stdout);
+  const result = JSON.parse(stdout);
+  return result.producedBy ? Object.defineProperty(result, 'producedBy', { enumerable: false }) : result;
 }
 
 /** Bad input exits 2 with one line on standard error, and nothing on standard output. */

@@ -1,3 +1,4 @@
+import { stamped } from '../../src/io/provenance.js';
 import { loadRules } from '../../src/io/rules.js';
 import { rulesText } from '../../src/mastery/text.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
@@ -31,9 +32,9 @@ export const command = defineCommand({
     const { bits, samples, seed } = flags;
     const named = await optionalFamily(flags);
     const rules = await loadRules(flags.rules);
-    const report = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) => {
+    const report = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent, file) => {
       const family = named ?? (bits === undefined ? undefined : { heaps: agent.heaps ?? 4, bits });
-      return checkAgent(agent, { family, rules, samples, seed });
+      return stamped(file, () => checkAgent(agent, { family, rules, samples, seed }));
     });
     if (flags.json) return printJson(report);
     const game = rulesText(report);

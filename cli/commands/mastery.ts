@@ -1,4 +1,5 @@
 import type { AnyWidthSpec, FamilySpec } from '../../src/game/family.js';
+import { stamped } from '../../src/io/provenance.js';
 import { loadRules } from '../../src/io/rules.js';
 import { MASTERIES } from '../../src/mastery/result.js';
 import { masteryLines } from '../../src/mastery/text.js';
@@ -45,9 +46,9 @@ export const command = defineCommand({
     const family = { ...starts, bits } as FamilySpec | AnyWidthSpec;
     const { role, method, only, samples, budget, seed } = flags;
     const rules = await loadRules(flags.rules);
-    const result = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) =>
+    const result = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent, file) =>
       withProgress(({ onProgress }) =>
-        mastery(agent, family, { rules, role, method, only, samples, budget, seed, onProgress }),
+        stamped(file, () => mastery(agent, family, { rules, role, method, only, samples, budget, seed, onProgress })),
       ),
     );
     if (flags.json) printJson(result);

@@ -1,5 +1,6 @@
 import type { Options } from 'yargs';
 import type { Settings } from '../../agents/learned/methods.js';
+import { provenance } from '../../src/io/provenance.js';
 import type { Score } from '../../src/mastery/result.js';
 import { witnessLines } from '../../src/mastery/text.js';
 import { grouped } from '../../src/support/errors.js';
@@ -57,7 +58,15 @@ export const command = defineCommand({
     });
     const { config, outcome } = model;
     const path = runFiles(flags.out).model;
-    if (flags.json) return printJson({ model: path, config, outcome, metrics: model.metrics.at(-1), strong });
+    if (flags.json)
+      return printJson({
+        model: path,
+        config,
+        outcome,
+        metrics: model.metrics.at(-1),
+        strong,
+        producedBy: provenance(path),
+      });
     const { about } = await resolveAgent(path, { cell: settings.cell as string | undefined });
     const costs = `${grouped(outcome.steps)} steps, ${grouped(outcome.tokens)} tokens, ${grouped(outcome.parameters)} parameters`;
     for (const line of [`Saved ${path} (${costs}).`, about, ...verdictLines(strong, config.bits)])

@@ -1,5 +1,7 @@
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { VERSION, writeJson } from '../../src/io/files.js';
+import { type Provenance, provenance } from '../../src/io/provenance.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { type Figure, figureHtml, writeFigure } from '../output/figure.js';
 import { html } from '../output/html.js';
@@ -94,6 +96,9 @@ export interface Reproduction extends Pick<Findings, 'title' | 'setup' | 'checks
   readonly scale: Scale;
   /** Whether every check passed. */
   readonly passed: boolean;
+  readonly producedBy?: Provenance;
+  /** SHA-256 of each model file that it trained, by its path in the folder. */
+  readonly modelHashes?: Readonly<Record<string, string | null>>;
 }
 
 export const resultsFile = (folder: string): string => join(folder, 'results.json');
@@ -109,6 +114,10 @@ export async function writeFindings(
   for (const [file, table] of Object.entries(tables)) writeTable(folder, file, { ...table, name: `${name}-${file}` });
   const figures = [];
   for (const figure of findings.figures) figures.push(figureHtml(await writeFigure(folder, figure)));
+  const models = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(
+    (path) => basename(path) === 'model.safetensors',
+  );
+  const hashes = models.sort().map((path) => [path, provenance(join(folder, path)).modelHash] as const);
   writePage(pageFile(folder), {
     ...interactive,
     title,
@@ -122,12 +131,17 @@ export async function writeFindings(
         Object.entries(findings.tables).map(([files, table]) => tableHtml(table, { files })),
       ),
       section('checks', 'Checks', tableHtml(tables.checks, { cards: true, files: 'checks' })),
+      hashes.length > 0 &&
+        html`<details><summary>SHA-256 of each model</summary>
+<ul>${hashes.map(([path, hash]) => html`<li><code>${hash} ${path}</code></li>`)}</ul></details>`,
       html`<p><small>“The paper” is Søren Riis, <cite>Overcoming a Learning Bottleneck in Impartial Games: A Circuit
 Complexity Approach</cite> (2026, doi:10.5281/zenodo.23289503). Values marked “paper” are copied from it.
 <code>npx nimgym reproduce ${name} --scale ${scale} --out DIR</code> measures ours.</small></p>`,
     ],
   });
-  const result = { name, scale, title, setup, passed: checks.every((check) => check.passed), checks, ours, published };
+  const passed = checks.every((check) => check.passed);
+  const origin = { producedBy: provenance(), modelHashes: Object.fromEntries(hashes) };
+  const result = { name, scale, title, setup, passed, checks, ours, published, ...origin };
   writeJson(resultsFile(folder), { ...REPRODUCTION_FORMAT, writtenBy: VERSION, ...result });
   return result;
 }

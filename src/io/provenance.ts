@@ -21,6 +21,12 @@ export function provenance(modelFile?: string): Provenance {
   return { version: VERSION, command: (getEnvironmentData(KEY) as string | undefined) || null, modelHash };
 }
 
+/** The result of `job` with its provenance. The file is read first, since it may be replaced during a long job. */
+export async function stamped<T extends object>(modelFile: string | undefined, job: () => Promise<T>) {
+  const producedBy = provenance(modelFile);
+  return { ...(await job()), producedBy };
+}
+
 /** `nimgym 0.1.0, command: nimgym mastery run --heaps 3, model SHA-256: 3f…` */
 export function provenanceText({ version, command, modelHash }: Provenance): string {
   const parts = [command ? `command: ${command}` : 'called as a library', modelHash && `model SHA-256: ${modelHash}`];

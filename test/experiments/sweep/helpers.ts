@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { stringify } from 'yaml';
 
-export const TINY = { bits: 2, heaps: 3, units: 8, batch: 8, steps: 50 };
+export const TINY = { bits: 2, heaps: 3, units: 8, batch: 4, steps: 10 };
 
-/** Four runs. Those of self-play are rounded, and all pass a checkpoint at step 250. */
+/** Four runs. Those of self-play are rounded, and the others pass a checkpoint at step 250. */
 export const SWEEP = {
   seeds: 2,
-  settings: { ...TINY, steps: 400 },
+  settings: { ...TINY, steps: 30 },
   groups: [
-    { name: 'taught', settings: { method: 'supervised' } },
+    { name: 'taught', settings: { method: 'supervised', steps: 260 } },
     { name: 'played', settings: { method: 'self-play' } },
   ],
   score: {
@@ -49,7 +49,7 @@ export async function until(condition) {
 }
 
 /**
- * An extra loss of zero that lets a test stop a run at step 300, after its first checkpoint: it waits there for as
+ * An extra loss of zero that lets a test stop a run at step 255, after its first checkpoint: it waits there for as
  * long as the file `hold` lies beside it. It notes in `steps` where each attempt began.
  */
 export const GATE = `
@@ -59,8 +59,8 @@ let last = Infinity;
 export default ({ tf, step }) => {
   if (step !== last + 1) appendFileSync(beside('steps'), step + '\\n');
   last = step;
-  if (step === 300 && existsSync(beside('hold'))) appendFileSync(beside('waiting'), '.');
-  while (step === 300 && existsSync(beside('hold'))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+  if (step === 255 && existsSync(beside('hold'))) appendFileSync(beside('waiting'), '.');
+  while (step === 255 && existsSync(beside('hold'))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   return tf.scalar(0);
 };
 `;

@@ -60,7 +60,7 @@ describe.runIf(hasCluster)('on a real cluster', () => {
   }
 
   test('arrays within the limit, with a task requeued and one sent twice, give what one machine gives', async () => {
-    const { folder, file, out, submit } = setUp(SWEEP);
+    const { folder, file, out, submit } = setUp({ ...SWEEP, groups: SWEEP.groups.toReversed() });
     await runSweep(file, { out: join(folder, 'local'), workers: 1 });
     rmSync(join(folder, 'steps'));
 
@@ -91,7 +91,7 @@ describe.runIf(hasCluster)('on a real cluster', () => {
     const starts = readFileSync(join(folder, 'steps'), 'utf8').trim().split('\n');
     expect(starts.filter((step) => step >= 250)).toHaveLength(1);
     const log = readFileSync(join(out, 'slurm', `${jobs[1].job}_0.log`), 'utf8');
-    expect(log.match(/played-seed-1: started/g)).toHaveLength(2);
+    expect(log.match(/taught-seed-1: started/g)).toHaveLength(2);
     expect(readdirSync(folder)).not.toContain('planted');
 
     rmSync(join(out, 'results/taught-seed-1.json'));

@@ -128,8 +128,8 @@ describe('a sweep of four runs', () => {
     const forced = await runSweep(sweepFile(home, { ...spec, groups }, 'other.yaml'), { out, force: true, workers: 1 });
     expect(forced.runs.map(({ result }) => [result.trained.outcome.steps, result.costs.attempts])).toEqual([
       [5, 1],
-      [400, 2],
-      [400, 1],
+      [30, 2],
+      [30, 1],
     ]);
     expect(outputs(out).slice(0, 2)).toEqual(outputs(plain).slice(0, 2));
   });
