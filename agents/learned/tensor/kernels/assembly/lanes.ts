@@ -60,6 +60,11 @@ export function relu(x: v128): v128 {
   return f32x4.pmax(x, zero());
 }
 
+// @inline
+export function finish(sum: v128, rectify: bool): v128 {
+  return rectify ? relu(sum) : sum;
+}
+
 /** `gradient` where a ReLU's `output` is positive, and 0 elsewhere. */
 // @inline
 export function throughRelu(gradient: v128, output: v128): v128 {

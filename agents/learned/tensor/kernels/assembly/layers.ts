@@ -39,7 +39,30 @@ export function denseWeightGradient(dw: usize, dy: usize, x: usize, rows: usize,
 
 export function addRows(sum: usize, x: usize, rows: usize, columns: usize): void {
   const width = columns << 2;
-  for (let i: usize = 0; i < rows; i++) addRow(sum, x + i * width, width);
+  const end = x + rows * width;
+  let j: usize = 0;
+  // Four sums at a time stay in registers.
+  for (; j + 64 <= width; j += 64) {
+    let s0 = v128.load(sum + j);
+    let s1 = v128.load(sum + j, 16);
+    let s2 = v128.load(sum + j, 32);
+    let s3 = v128.load(sum + j, 48);
+    for (let row = x + j; row < end; row += width) {
+      s0 = add(s0, v128.load(row));
+      s1 = add(s1, v128.load(row, 16));
+      s2 = add(s2, v128.load(row, 32));
+      s3 = add(s3, v128.load(row, 48));
+    }
+    v128.store(sum + j, s0);
+    v128.store(sum + j, s1, 16);
+    v128.store(sum + j, s2, 32);
+    v128.store(sum + j, s3, 48);
+  }
+  for (; j < width; j += 16) {
+    let s = get(sum + j);
+    for (let row = x + j; row < end; row += width) s = add(s, get(row));
+    put(sum + j, s, width - j);
+  }
 }
 
 export function addPair(y: usize, a: usize, b: usize, size: usize): void {

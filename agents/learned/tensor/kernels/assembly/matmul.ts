@@ -1,7 +1,8 @@
 // The matrix product. Every entry is its first value plus its terms in order, whichever routine computes it, and
 // a term of zero changes nothing. So a row's result does not depend on the rows around it.
+import { fullStrip } from './full-strip';
 import { allocate, release } from './host';
-import { add, get, mul, put, relu } from './lanes';
+import { add, finish, get, mul, put } from './lanes';
 import { allocateStrips, listNonZero, pack, STRIP, transpose } from './pack';
 
 /** Rows of the left matrix taken at a time. */
@@ -53,6 +54,11 @@ export function multiply(
         for (; j + STRIP <= width; j += STRIP) {
           sparseStrip(target + j, outStride, source + j, sourceStride, right + j * depth + k * STRIP, count, last);
         }
+      } else if (terms > 0 && (terms & 3) === 0 && (count & 1) === 0) {
+        for (; j + STRIP <= width; j += STRIP) {
+          const strip = right + j * depth + k * STRIP;
+          fullStrip(target + j, outStride, source + j, sourceStride, block, leftStride, strip, count, terms, last);
+        }
       }
       for (; j < width; j += 32) {
         const panel = right + (j & ~(STRIP - 1)) * depth + k * STRIP + (j & (STRIP - 1));
@@ -100,11 +106,6 @@ function listIfSparse(block: usize, stride: usize, rows: usize, terms: usize): b
     if (i === 3 && listed > 3 * terms) return false;
   }
   return true;
-}
-
-// @inline
-function finish(sum: v128, rectify: bool): v128 {
-  return rectify ? relu(sum) : sum;
 }
 
 /** One strip for each listed row. Bits and the outputs of a ReLU are mostly zeros, and those terms are skipped. */
