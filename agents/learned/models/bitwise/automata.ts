@@ -54,7 +54,7 @@ export function roundCells(ops: Ops, config: BitwiseConfig, stored: StoredWeight
   let automata: Automata | null = null;
   ops.tf.tidy(() => {
     const net = { ops, config, weights: toTensors(ops, stored) };
-    const column = reach(cellTable(net, 'column'), units, MAX_BITWISE_PAIRS);
+    const column = reach(cellTable(net, 'column'), config.columnUnits, MAX_BITWISE_PAIRS);
     if (!column) return;
     const states = ops.tf.tensor2d(column.states);
     const table = cellTable(net, 'heap', withBits(ops, states));
@@ -70,7 +70,7 @@ export function roundCells(ops: Ops, config: BitwiseConfig, stored: StoredWeight
 export function roundedColumns({ column, tables }: Automata): (net: Net, boards: Boards) => Columns {
   const step = Int32Array.from(column.step.flat());
   const states = Float32Array.from(column.states.flat());
-  return ({ ops, config }, { sizes, count, bits }) => {
+  return ({ ops }, { sizes, count, bits }) => {
     const ids = new Int32Array(bits * count);
     for (let first = 0; first < sizes.length; first += count) {
       for (let b = 0, at = 0; b < bits; b++) {
@@ -79,7 +79,7 @@ export function roundedColumns({ column, tables }: Automata): (net: Net, boards:
     }
     return {
       ids,
-      states: matrix(ops, states, states.length / config.units),
+      states: matrix(ops, states, column.states.length),
       table: (cell, tokens) => matrix(ops, tables[cell] as Float32Array, tokens.shape[0]),
     };
   };

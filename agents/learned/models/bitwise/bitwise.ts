@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { grouped } from '../../../../src/support/errors.js';
 import { choice } from '../../../../src/support/schema.js';
 import { MAX_BITWISE_PAIRS } from '../../../../src/tokens/bitwise.js';
+import { withRules } from '../../../../src/tokens/machine.js';
 import type { Matrix, Ops, Scalar } from '../../tensor/ops.js';
 import { prefixed, shapesOf, under } from '../../trainer.js';
 import { MAPS } from '../cells/switch.js';
@@ -20,7 +21,7 @@ import {
 import { bitwisePlayer } from './predictions.js';
 
 /** The weight in the loss of each cell's mean chance not to keep a bit, which holds unused units still. */
-const STILLNESS = 0.01;
+const STILLNESS = 0.05;
 
 const RECIPE: Partial<Recipe> = {
   stages,
@@ -41,12 +42,13 @@ function stages({ heaps, bits }: Stage, curriculum: boolean): Stage[] {
 export const bitwise: Network<BitwiseConfig> = {
   settings: {
     cell: choice(['switch', 'gru']).default('switch').describe('switch, or the control gru'),
-    units: z.int().min(1).max(64).default(8).describe('Units in each of the three cells'),
+    units: z.int().min(1).max(64).default(8).describe('Units in the value cell and in the heap cell'),
+    columnUnits: z.int().min(1).max(256).default(32).describe('Units in the column cell of a bitwise network'),
     gates: choice(['signed', 'positive', 'frozen']).default('signed').describe('signed, or a control'),
   },
   heads: ['value'],
   complete({ cell, gates, tune }, refuse) {
-    const defaults = { heaps: 6, batch: 64, learningRate: 0.01, steps: 5000 };
+    const defaults = { heaps: 6, batch: 64, learningRate: 0.005, steps: 4000 };
     if (cell === 'switch') return { ...defaults, noise: 1.5, tune: 200 };
     if (gates !== 'signed') refuse('gates', 'only a cell that rounds has this setting');
     if (tune !== undefined) refuse('tune', 'this network cannot be rounded');
@@ -54,8 +56,8 @@ export const bitwise: Network<BitwiseConfig> = {
   },
   shapes: (config, heads) => shapesOf(firstWeights(config, heads)),
   model: bitwiseModel,
-  describe: ({ config: { cell, units, gates }, bitwise: machine }) => ({
-    name: `A bitwise network of ${cell === 'gru' ? 'GRUs' : 'switch cells'} with ${units} units each`,
+  describe: ({ config: { cell, units, columnUnits, gates }, bitwise: machine }) => ({
+    name: `A bitwise network of ${cell === 'gru' ? 'GRUs' : 'switch cells'} with ${columnUnits} units for the columns and ${units} for the heaps`,
     priors: [
       'heaps are written in binary',
       'one cell is shared by all bit positions, which do not interact until the heaps have been read',
@@ -119,7 +121,10 @@ function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): 
     return {
       ...reading(roundedColumns(automata)),
       // Adam's momentum moves the cells on, so they are stored as they were when they were rounded.
-      tabulate: (tuned) => ({ bitwise: tabulate(ops, config, automata, tuned), weights: { ...tuned, ...cells } }),
+      tabulate: (tuned, rules) => ({
+        bitwise: withRules(tabulate(ops, config, automata, tuned), rules, config.bits),
+        weights: { ...tuned, ...cells },
+      }),
     };
   };
   return { ...reading(readColumns), round: switches ? round : undefined };

@@ -16,6 +16,7 @@ const HIDDEN = 32;
 export interface BitwiseConfig extends Config {
   readonly cell: keyof typeof BITWISE_CELLS;
   readonly units: number;
+  readonly columnUnits: number;
   readonly gates: 'signed' | 'positive' | 'frozen';
 }
 
@@ -53,33 +54,34 @@ export function packBoards(boards: readonly Board[], bits: number): Boards {
   return { sizes, count, bits };
 }
 
-export function firstWeights({ seed, cell, units }: BitwiseConfig, heads: readonly Head[]): StoredWeights {
+export function firstWeights({ seed, cell, units, columnUnits }: BitwiseConfig, heads: readonly Head[]): StoredWeights {
   const random = randomStream(seed, 'init');
   const draw = (fanIn: number, ...shape: number[]) => uniformValues(shape, 1 / Math.sqrt(fanIn), random);
   const layer = (name: string, from: number, to: number, fanIn = from) => ({
     [name]: draw(fanIn, from, to),
     [`${name}Bias`]: draw(fanIn, to),
   });
-  const logits = MAPS.length * units;
-  const gates = (inputs: number) =>
-    cell === 'gru'
-      ? gru.init({ inputs, units }, random)
-      : { gate: draw(inputs, inputs, logits), gateBias: mapBias(inputs, units, random) };
-  const reader = (inputs: number) => ({ ...layer('hidden', inputs, HIDDEN), ...gates(HIDDEN) });
-  const table = zeroValues([2, logits]);
-  const keepBias = (i: number) => (i % logits < units ? KEEP_BIAS : 0);
-  const column =
-    cell === 'gru'
-      ? gates(2)
-      : { gate: { ...table, values: table.values.map((_, i) => random.normal() + keepBias(i)) } };
+  function column(): StoredWeights {
+    if (cell === 'gru') return gru.init({ inputs: 2, units: columnUnits }, random);
+    const { shape, values } = zeroValues([2, MAPS.length * columnUnits]);
+    const bias = (i: number) => (i % shape[1] < columnUnits ? KEEP_BIAS : 0);
+    return { gate: { shape, values: values.map((_, i) => random.normal() + bias(i)) } };
+  }
+  const reader = (inputs: number) => ({
+    ...layer('hidden', inputs, HIDDEN),
+    ...(cell === 'gru'
+      ? gru.init({ inputs: HIDDEN, units }, random)
+      : { gate: draw(HIDDEN, HIDDEN, MAPS.length * units), gateBias: mapBias(HIDDEN, units, random) }),
+  });
+  const token = columnUnits + 1;
   return {
-    ...prefixed('cell.column.', column),
-    ...prefixed('cell.heap.', reader(units + 1)),
-    ...layer('bit.token', units + 1, HIDDEN, 2 * units + 1),
-    'bit.state': draw(2 * units + 1, units, HIDDEN),
+    ...prefixed('cell.column.', column()),
+    ...prefixed('cell.heap.', reader(token)),
+    ...layer('bit.token', token, HIDDEN, token + units),
+    'bit.state': draw(token + units, units, HIDDEN),
     ...layer('bit.out', HIDDEN, 1),
     ...layer('score', units, 1),
-    ...(heads.includes('value') && { ...prefixed('cell.value.', reader(units)), ...layer('value', units, 1) }),
+    ...(heads.includes('value') && { ...prefixed('cell.value.', reader(columnUnits)), ...layer('value', units, 1) }),
   };
 }
 
@@ -95,16 +97,19 @@ export function cellTable(net: Net, name: CellName, tokens?: Matrix): Matrix {
   const { ops, config, weights, noise } = net;
   const hidden = tokens && dense(net, `cell.${name}.hidden`, tokens, 'relu');
   if (config.cell === 'gru') return gru.embed(ops.tf, under(`cell.${name}.`, weights), hidden ?? ops.tf.eye(2));
-  const logits = hidden ? dense(net, `cell.${name}.gate`, hidden) : weights[`cell.${name}.gate`];
-  return chancesOf(ops, ops.tf.mul<Matrix>(logits, SHARPNESS), { control: config.gates, noise });
+  // Sharpened, the logits of an MLP can saturate before they depend on the token, and then they never come to.
+  const gate = `cell.${name}.gate`;
+  const logits = hidden ? dense(net, gate, hidden) : ops.tf.mul<Matrix>(weights[gate], SHARPNESS);
+  return chancesOf(ops, logits, { control: config.gates, noise });
 }
 
 function scan(net: Net, name: CellName, table: Matrix, ids: Int32Array, count: number, keep: 'last' | 'all'): Matrix {
   const { ops, config } = net;
   const cell = BITWISE_CELLS[config.cell];
-  const start = matrix(ops, new Float32Array(count * config.units).fill(cell.start ?? 0), count);
+  const units = name === 'column' ? config.columnUnits : config.units;
+  const start = matrix(ops, new Float32Array(count * units).fill(cell.start ?? 0), count);
   if (cell === switchCell) return ops.scan({ cell, weights: {}, table, ids, start, keep });
-  const noise = net.noise?.(ids.length * config.units);
+  const noise = net.noise?.(ids.length * units);
   return ops.scan({ cell, weights: under(`cell.${name}.`, net.weights), table, ids, start, noise, keep });
 }
 
