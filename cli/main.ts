@@ -4,6 +4,7 @@ import { hideBin } from 'yargs/helpers';
 import { VERSION } from '../src/io/files.js';
 import { commandLine, setCommand } from '../src/io/provenance.js';
 import { InputError, messageOf } from '../src/support/errors.js';
+import { command as accuracy } from './commands/accuracy.js';
 import { command as check } from './commands/check.js';
 import { command as compare } from './commands/compare.js';
 import { command as exportCommand } from './commands/export.js';
@@ -31,7 +32,7 @@ const cli = yargs(hideBin(process.argv))
     'parse-positional-numbers': false,
     'dot-notation': false,
   })
-  .command([compare, mastery, train, trace, exportCommand, check, serve, play, reproduce, sweep, report])
+  .command([compare, mastery, accuracy, train, trace, exportCommand, check, serve, play, reproduce, sweep, report])
   .demandCommand(1, 'name a command; nimgym --help lists them')
   .strict()
   .middleware((flags) => {

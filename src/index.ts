@@ -6,6 +6,7 @@ export type { AnyWidthSpec, FamilySpec, Role } from './game/family.js';
 export { makeBoard, makeGame, parseBoard, parseGame } from './game/notation.js';
 export { misere, nim, type Rules, type RulesSpec, takeAtMost } from './game/rules.js';
 export { nimSum, optimalMove, type Solution, solutionOf, winningMoves } from './game/solution.js';
+export { type AccuracyOptions, type AccuracyResult, accuracy } from './mastery/accuracy/accuracy.js';
 export { type MasteryOptions, mastery } from './mastery/mastery.js';
 export { type Rate, type RateOptions, winningMoveRate } from './mastery/rate.js';
 export type { Mastery, MasteryResult, Method, Score, Verdict, Witness } from './mastery/result.js';

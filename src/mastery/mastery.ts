@@ -22,6 +22,7 @@ import {
   type MethodChoice,
   rulesSetting,
   type Score,
+  type Setting,
 } from './result.js';
 import { DEFAULT_SAMPLES } from './sampled/cost.js';
 import type { Counts, Finding, Findings, Task } from './task.js';
@@ -64,7 +65,7 @@ export async function mastery<Asked extends Mastery = Mastery>(
   options: MasteryOptions<Asked> = {},
 ): Promise<MasteryResult<Asked, number | 'any'>> {
   const { task, method, asked } = readOptions(given, spec, options);
-  const { agent, family, anyWidth, role, seed } = task;
+  const { agent, anyWidth } = task;
   const open = asked.filter((name) => hasItems(task, name));
 
   const found = await (anyWidth ? everyWidth(task, open) : investigate(task, method, open));
@@ -77,6 +78,12 @@ export async function mastery<Asked extends Mastery = Mastery>(
   }
   const isProved = asked.some((name) => scores[name]?.verdict === 'proved');
   const assumes = await assumptionsOf(agent, given, isProved);
+  return { ...settingOf(task, given, assumes), ...(scores as Record<Asked, Score>) };
+}
+
+/** What a result is about. `given` is the agent as the caller handed it in. */
+export function settingOf(task: Task, given: Agent, assumes: readonly string[]): Setting<number | 'any'> {
+  const { agent, family, anyWidth, role, seed } = task;
   const heaps = family.kind === 'list' ? null : family.heaps;
   return {
     agent: agent.name,
@@ -86,7 +93,6 @@ export async function mastery<Asked extends Mastery = Mastery>(
     family: { description: describeFamily(family, anyWidth), heaps, bits: anyWidth ? 'any' : family.bits },
     role,
     seed,
-    ...(scores as Record<Asked, Score>),
   };
 }
 
@@ -106,6 +112,19 @@ function readOptions(given: Agent, spec: FamilySpec | AnyWidthSpec, options: Mas
     budget: 1,
     onProgress: 1,
   });
+  const task = taskOf(given, spec, options);
+  const method = parseChoice('method', options.method ?? 'auto', METHODS);
+  const obstacle = obstacleTo(method, task);
+  if (obstacle) throw new InputError(`method ${method} does not apply: ${obstacle}`);
+  if (options.only !== undefined && !Array.isArray(options.only)) {
+    throw new InputError(`only must list some of ${MASTERIES.join(', ')}`);
+  }
+  const only = (options.only ?? MASTERIES).map((name) => parseChoice('mastery', name, MASTERIES));
+  return { task, method, asked: MASTERIES.filter((name) => only.includes(name)) };
+}
+
+/** What every method is handed, checked and with its defaults filled in. */
+export function taskOf(given: Agent, spec: FamilySpec | AnyWidthSpec, options: Omit<MasteryOptions, 'method'>): Task {
   const checked = guarded(given);
   const anyWidth = spec?.bits === 'any';
   if (anyWidth && !(checked.atWidth && bitwiseOf(checked))) {
@@ -114,7 +133,7 @@ function readOptions(given: Agent, spec: FamilySpec | AnyWidthSpec, options: Mas
     );
   }
   const { agent, rules, family } = fitted(checked, anyWidth ? { ...spec, bits: MAX_BITS } : spec, options.rules);
-  const task: Task = {
+  return {
     agent: anyWidth ? checked : agent,
     anyWidth,
     solution: solutionOf(rules, family.bits),
@@ -125,14 +144,6 @@ function readOptions(given: Agent, spec: FamilySpec | AnyWidthSpec, options: Mas
     budget: checkInteger('budget', options.budget ?? DEFAULT_BUDGET, 1, MAX_BUDGET),
     onProgress: options.onProgress ?? (() => {}),
   };
-  const method = parseChoice('method', options.method ?? 'auto', METHODS);
-  const obstacle = obstacleTo(method, task);
-  if (obstacle) throw new InputError(`method ${method} does not apply: ${obstacle}`);
-  if (options.only !== undefined && !Array.isArray(options.only)) {
-    throw new InputError(`only must list some of ${MASTERIES.join(', ')}`);
-  }
-  const only = (options.only ?? MASTERIES).map((name) => parseChoice('mastery', name, MASTERIES));
-  return { task, method, asked: MASTERIES.filter((name) => only.includes(name)) };
 }
 
 /** One game can refute several masteries, so a failure found for one is offered to the others, proved or not. */

@@ -131,17 +131,7 @@ export function masteryLines(result: Setting<number | 'any'> & Partial<Record<Ma
     ['mastery', 'verdict', 'score', 'passed', 'how'],
     ...scores.map((score) => [score.name, score.verdict, scoreText(score), countText(score), methodText(score)]),
   ];
-  const widthOf = (column: number) => Math.max(...table.map((cells) => cells[column].length));
-  const lines = [
-    `${result.agent} on ${result.family.description}${rulesText(result)}, role ${result.role}${result.feed ? `, feed ${result.feed}` : ''}`,
-    '',
-    ...table.map((cells) =>
-      cells
-        .map((cell, column) => cell.padEnd(widthOf(column)))
-        .join('  ')
-        .trimEnd(),
-    ),
-  ];
+  const lines = tableLines(result, table);
   // Masteries that share a witness or a note are named together.
   const blocks = new Map<string, string[]>();
   const add = (name: string, text: string[]) =>
@@ -159,8 +149,25 @@ export function masteryLines(result: Setting<number | 'any'> & Partial<Record<Ma
       ...rest.map((line) => `  ${line}`),
     );
   }
-  if (result.assumes.length > 0) lines.push('', ...result.assumes.map((assumption) => `Assumes: ${assumption}`));
-  return lines;
+  return [...lines, ...assumptionLines(result)];
 }
 
-const sentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
+/** A heading that says what was scored, and a table in columns. */
+export function tableLines(result: Setting<number | 'any'>, table: readonly (readonly string[])[]): string[] {
+  const widthOf = (column: number) => Math.max(...table.map((cells) => cells[column].length));
+  return [
+    `${result.agent} on ${result.family.description}${rulesText(result)}, role ${result.role}${result.feed ? `, feed ${result.feed}` : ''}`,
+    '',
+    ...table.map((cells) =>
+      cells
+        .map((cell, column) => cell.padEnd(widthOf(column)))
+        .join('  ')
+        .trimEnd(),
+    ),
+  ];
+}
+
+export const assumptionLines = ({ assumes }: Pick<Setting, 'assumes'>): string[] =>
+  assumes.length > 0 ? ['', ...assumes.map((assumption) => `Assumes: ${assumption}`)] : [];
+
+export const sentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;

@@ -74,7 +74,7 @@ export async function exact(task: Task, open: readonly Mastery[], hasFallback: b
 }
 
 /** Throws if one start alone leads to more boards or moves than the budget allows. */
-function chargeLargestStart({ solution: { rules }, role, budget }: Task, family: FiniteFamily): undefined {
+export function chargeLargestStart({ solution: { rules }, role, budget }: Task, family: FiniteFamily): undefined {
   const { fewestReached } = pathsOf(rules);
   const reached = (top: Board) =>
     family.kind === 'all' ? boardsUnder(top) : top.reduce((count, size) => count * fewestReached(size), 1);

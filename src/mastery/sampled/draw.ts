@@ -159,7 +159,7 @@ export function largestHeap(board: Board): number {
 }
 
 /** With more starts than this, finding the first one that leads to an item costs too much for each draw. */
-const MAX_UNIFORM_STARTS = 500;
+export const MAX_UNIFORM_STARTS = 500;
 /** With fewer affordable items than this, short games say more than uniform items do. */
 const MIN_UNIFORM_ITEMS = 20;
 
@@ -202,7 +202,7 @@ function listSampler(task: Task, boards: readonly Board[], mastery: BoardMastery
   };
 }
 
-function weightedPicker(logWeights: readonly number[]): (random: Random) => number {
+export function weightedPicker(logWeights: readonly number[]): (random: Random) => number {
   const most = logWeights.reduce((a, b) => Math.max(a, b));
   let total = 0;
   const ends = logWeights.map((logWeight) => (total += Math.exp(logWeight - most)));

@@ -1,0 +1,107 @@
+// Every board on which the agent can be to move, and its chance of winning from each start.
+import type { FrameAgent } from '../../agent/agent.js';
+import { isOver, stones } from '../../game/board.js';
+import { type FiniteFamily, mostHeaps } from '../../game/family.js';
+import { type Meter, meter as newMeter } from '../budget.js';
+import { type Boards, packBoards } from '../exact/boards.js';
+import { chargeLargestStart } from '../exact/exact.js';
+import { NO_PARENT, States } from '../exact/states.js';
+import { takesSeat, winnerOf } from '../items.js';
+import { batchSize } from '../record.js';
+import type { Task } from '../task.js';
+import { type Tally, tallyBoards } from './tally.js';
+
+const UNKNOWN = -1;
+
+/**
+ * The boards on which the agent can be to move, fewest stones first, so that each comes after all that it leads to.
+ * Every board of any game has a number below `size`.
+ */
+function reach({ role }: Task, boards: Boards, meter: Meter): { order: number[]; size: number } {
+  const states = new States(meter);
+  for (let i = 0; i < boards.starts; i++) {
+    if (takesSeat(role, 'first')) states.add(boards.start(i), true, 0, NO_PARENT);
+    if (takesSeat(role, 'second')) states.add(boards.start(i), false, 0, NO_PARENT);
+  }
+  let size = 0;
+  const byStones = new Map<number, number[]>();
+  for (let state = 0; state < states.size; state++) {
+    const [id, toMove] = [states.board(state), states.toMove(state)];
+    size = Math.max(size, id + 1);
+    const moves = boards.movesFrom(id);
+    for (let i = 0; i < moves.count; i++) states.add(moves.boards.get(i), !toMove, 0, state);
+    if (!toMove) continue;
+    const board = boards.unpack(id);
+    meter.work(40 + 4 * board.length);
+    byStones.get(stones(board))?.push(id) ?? byStones.set(stones(board), [id]);
+  }
+  return { order: [...byStones].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids), size };
+}
+
+/**
+ * Fills in `tally`, and gives `win`, which is null if the role can win no start. If it throws `OverBudget`, it has
+ * asked the agent nothing.
+ */
+export async function enumerate(task: Task & { readonly agent: FrameAgent }, tally: Tally): Promise<number | null> {
+  const { agent, solution, role } = task;
+  const family = task.family as FiniteFamily;
+  chargeLargestStart(task, family);
+  const meter = newMeter(task.budget);
+  const boards = packBoards(family, solution, meter);
+  const { order, size } = reach(task, boards, meter);
+  // What follows walks some of the same moves again, so it fits the budget too.
+  meter.renew();
+
+  // One move that does not win loses for certain, so a chance is a sum over the winning moves alone.
+  const chances = new Float64Array(size).fill(UNKNOWN);
+  /** The agent's chance once it has left the lost board `id`, against the reply that makes it least. */
+  function chanceAfter(id: number): number {
+    if (chances[id] !== UNKNOWN) return chances[id];
+    const replies = boards.movesFrom(id);
+    let least = 1;
+    for (let i = 0; i < replies.count; i++) least = Math.min(least, chances[replies.boards.get(i)]);
+    chances[id] = least;
+    return least;
+  }
+
+  const batch = batchSize(mostHeaps(family) * 2 ** Math.min(family.bits, 8));
+  const progress = { task: `${agent.name}: accuracy`, total: order.length };
+  for (let done = 0; done < order.length; done += batch) {
+    task.onProgress({ ...progress, done });
+    const open = order
+      .slice(done, done + batch)
+      .map((id) => ({ id, board: boards.unpack(id) }))
+      .filter(({ id, board }) => {
+        if (!isOver(board, solution.rules)) return true;
+        if (solution.rules.misere) chances[id] = 1;
+        return false;
+      });
+    const winning =
+      open.length > 0
+        ? await tallyBoards(
+            task,
+            open.map(({ board }) => board),
+            tally,
+          )
+        : [];
+    for (const [i, { id, board }] of open.entries()) {
+      if (!solution.isWinning(board)) continue;
+      const chance = winning[i].reduce(
+        (sum, [heap, to, p]) => sum + p * chanceAfter(boards.after(id, board, { heap, to })),
+        0,
+      );
+      chances[id] = Math.min(chance, 1);
+    }
+  }
+  task.onProgress({ ...progress, done: order.length });
+
+  let [starts, won] = [0, 0];
+  for (let i = 0; i < boards.starts; i++) {
+    const id = boards.start(i);
+    const winner = winnerOf(solution, boards.unpack(id));
+    if (!takesSeat(role, winner)) continue;
+    starts++;
+    won += winner === 'first' ? chances[id] : chanceAfter(id);
+  }
+  return starts > 0 ? won / starts : null;
+}
