@@ -5,7 +5,7 @@ import { drawBoard } from '../envs/observation.js';
 import { checkSeed, freshSeed } from '../envs/spaces.js';
 import type { Agent } from '../src/agent/agent.js';
 import { takeSeat } from '../src/agent/decide.js';
-import { atWidth, familyFor, inGame } from '../src/agent/fit.js';
+import { fitted } from '../src/agent/fit.js';
 import { guarded } from '../src/agent/guard.js';
 import { type Board, bitsFor, isEmpty, type Move } from '../src/game/board.js';
 import { type FamilySpec, ROLES, type Role } from '../src/game/family.js';
@@ -37,8 +37,7 @@ export async function play(
   checkOptions('play', options, { rules: 1, role: 1, seed: 1, input: 1, output: 1 });
   const { input = process.stdin, output = process.stdout } = options;
   const role = parseChoice('role', options.role ?? 'second', ROLES);
-  const { agent, rules } = inGame(guarded(opponent), options.rules);
-  const family = familyFor(agent, spec);
+  const { agent, rules, family } = fitted(guarded(opponent), spec, options.rules);
   if (family.kind === 'any') throw new InputError('a game needs a heap count, not "any"');
   checkRules(rules, family.bits);
   const random = randomStream(checkSeed(options.seed) ?? freshSeed(), 'play');
@@ -70,7 +69,7 @@ export async function play(
 
   try {
     say(`You play ${quote(agent.name)}. ${goal(rules)}\n${HELP}`);
-    const player = takeSeat(atWidth(agent, family.bits));
+    const player = takeSeat(agent);
     for (let agentMoves = role === 'both' ? random.below(2) === 0 : role === 'first'; ; agentMoves = !agentMoves) {
       const board = engine.state();
       say(`\n${drawBoard(board)}`);

@@ -59,29 +59,46 @@ export async function scaling(): Promise<Row[]> {
   return rows;
 }
 
+/** Gives a function that measures millions of steps per CPU-second, after a warm-up. */
+async function stepper(numEnvs: number, copy: boolean): Promise<() => Promise<number>> {
+  const env = makeVec('Nim-v0', { numEnvs, family: { heaps: 20, bits: 4 }, opponent: 'random', copy });
+  // Choosing actions is the learner's work, so legal ones are recorded first and the same games are played again.
+  env.actionSpace.seed(0);
+  let { info } = env.reset({ seed: 0 });
+  const recorded = Array.from({ length: 2000 }, () => {
+    const actions = env.actionSpace.sample(info.actionMask);
+    ({ info } = env.step(actions));
+    return actions;
+  });
+  const replay = () => {
+    env.reset({ seed: 0 });
+    for (const actions of recorded) env.step(actions);
+  };
+  return async () => (numEnvs * recorded.length * (await rate(replay, 2 * SECONDS))) / 1e6;
+}
+
 export async function environment(): Promise<Row[]> {
-  const [numEnvs, steps] = [256, 2000];
-  const rows: Row[] = [];
-  for (const copy of [true, false]) {
-    const env = await makeVec('Nim-v0', { numEnvs, family: { heaps: 20, bits: 4 }, opponent: 'random', copy });
-    const { n } = env.singleActionSpace;
-    // Choosing actions is the learner's work, so legal ones are recorded first and the same games are played again.
-    let { info } = env.reset({ seed: 0 });
-    const recorded = Array.from({ length: steps }, () => {
-      const { actionMask } = info;
-      const actions = new Int32Array(numEnvs).map((_, i) =>
-        env.singleActionSpace.sample(actionMask.subarray(i * n, (i + 1) * n)),
-      );
-      ({ info } = env.step(actions));
-      return actions;
-    });
-    const replay = () => {
-      env.reset({ seed: 0 });
-      for (const actions of recorded) env.step(actions);
-    };
-    const speeds = await repeat(ROUNDS, async () => (numEnvs * steps * (await rate(replay, 2 * SECONDS))) / 1e6);
-    const work = `Vector environment, ${numEnvs} games of 20 heaps, random opponent, \`copy: ${copy}\``;
-    rows.push(figure(work, speeds, 'M steps/s', { least: 3 }));
-  }
-  return rows;
+  const numEnvs = 256;
+  const [copying, sharing] = [await stepper(numEnvs, true), await stepper(numEnvs, false)];
+  const rounds = await repeat(ROUNDS, async () => ({ copied: await copying(), shared: await sharing() }));
+  const work = `Vector environment, ${numEnvs} games of 20 heaps, random opponent`;
+  const column = (value: (round: (typeof rounds)[number]) => number) => rounds.map(value);
+  return [
+    figure(
+      `${work}, \`copy: true\``,
+      column((round) => round.copied),
+      'M steps/s',
+    ),
+    figure(
+      `${work}, \`copy: false\``,
+      column((round) => round.shared),
+      'M steps/s',
+    ),
+    figure(
+      'The rate with copies against that without',
+      column((round) => round.copied / round.shared),
+      '×',
+      { least: 0.8 },
+    ),
+  ];
 }

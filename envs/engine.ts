@@ -2,7 +2,7 @@
 import { type Board, countMoves, type History, isLegal, isOver, type Move, moveOf } from '../src/game/board.js';
 import { describeFamily, type FiniteFamily, randomStart } from '../src/game/family.js';
 import { makeBoard, makeMove } from '../src/game/notation.js';
-import type { Ruleset } from '../src/game/rules.js';
+import { nim, type Ruleset } from '../src/game/rules.js';
 import { grouped, InputError } from '../src/support/errors.js';
 import type { Random } from '../src/support/random.js';
 
@@ -17,16 +17,24 @@ export class Engine {
   moveCount = 0;
   /** Whether the side to move has lost by an illegal or missing move. */
   forfeited = false;
-  /** For each move, its heap and that heap's size before. */
-  private readonly log: number[] = [];
+  /** The heap that the last move lowered, and its size before. */
+  heap = 0;
+  private from = 0;
 
-  constructor(readonly rules: Ruleset) {}
+  /** `log` is for an engine that is to keep its history: it gets those two numbers of every move. */
+  constructor(
+    readonly rules: Ruleset,
+    private readonly log: number[] | null = null,
+  ) {}
 
   start(board: Board): this {
     this.moveCount = countMoves(board, this.rules);
     this.board = board.slice();
+    this.heap = 0;
+    this.from = board[0];
     this.plies = 0;
     this.forfeited = false;
+    this.log?.splice(0);
     return this;
   }
 
@@ -53,14 +61,13 @@ export class Engine {
 
   /** `play` for an environment's action. With `throw`, an illegal one throws and leaves the game as it was. */
   act(action: Action, bits: number, illegal: 'lose' | 'throw'): void {
-    if (typeof action === 'number' && action >>> 0 === action && action >>> bits < this.board.length) {
-      const heap = action >>> bits;
-      const to = action - (heap << bits);
-      if (this.rules.allows(this.board[heap], to)) {
-        this.lower(heap, to);
-        return;
-      }
-    }
+    const heap = typeof action === 'number' && action >>> 0 === action ? action >>> bits : this.board.length;
+    const to = heap < this.board.length ? (action as number) - (heap << bits) : -1;
+    if (to >= 0 && this.rules.allows(this.board[heap], to)) this.lower(heap, to);
+    else this.play(this.moveNamed(action, bits, illegal));
+  }
+
+  private moveNamed(action: Action, bits: number, illegal: 'lose' | 'throw'): Move | null {
     // A forgotten argument, index or await is a fault in the caller's code, and must not pass for a lost game.
     const given = action instanceof Promise ? 'a promise' : Symbol.iterator in Object(action) ? 'a list' : null;
     if (typeof action !== 'number' && (typeof action !== 'object' || given)) {
@@ -73,7 +80,17 @@ export class Engine {
       const named = typeof action === 'number' ? `${action} (${makeMove(move)})` : makeMove(move);
       throw new InputError(`action ${named} is illegal on ${makeBoard(this.board)}`);
     }
-    this.play(move);
+    return move;
+  }
+
+  /** Makes entry `index` of the legal moves. */
+  playAt(index: number): void {
+    const { board, rules } = this;
+    let heap = 0;
+    let rest = index;
+    if (rules === nim) while (rest >= board[heap]) rest -= board[heap++];
+    else while (rest >= rules.count(board[heap])) rest -= rules.count(board[heap++]);
+    this.lower(heap, rules.target(board[heap], rest));
   }
 
   /** Makes a move that is known to be legal. */
@@ -81,18 +98,15 @@ export class Engine {
     const from = this.board[heap];
     this.moveCount += this.rules.count(to) - this.rules.count(from);
     this.board[heap] = to;
-    this.log[2 * this.plies] = heap;
-    this.log[2 * this.plies++ + 1] = from;
+    this.heap = heap;
+    this.from = from;
+    this.plies++;
+    this.log?.push(heap, from);
   }
 
-  /** The heap that move number `ply` lowered. */
-  heapOf(ply: number): number {
-    return this.log[2 * ply];
-  }
-
-  /** The board before move number `ply`, given the board after it. */
-  before(ply: number, after: Board): Board {
-    return after.with(this.log[2 * ply], this.log[2 * ply + 1]);
+  /** The board before the last move; the start if there was none. */
+  previous(): Board {
+    return this.board.with(this.heap, this.from);
   }
 
   /** A copy of the board. */
@@ -101,9 +115,11 @@ export class Engine {
     return this.board.slice();
   }
 
+  /** Every board of the game, if the engine has a log. */
   history(): History {
     const boards = [this.state()];
-    for (let ply = this.plies - 1; ply >= 0; ply--) boards.push(this.before(ply, boards[boards.length - 1]));
+    const log = this.log ?? [];
+    for (let at = log.length - 2; at >= 0; at -= 2) boards.push(boards[boards.length - 1].with(log[at], log[at + 1]));
     return boards.reverse();
   }
 }

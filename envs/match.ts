@@ -1,28 +1,33 @@
 import type { Awaitable } from '../src/agent/agent.js';
 import { type Player, takeSeat } from '../src/agent/decide.js';
-import { moveAt } from '../src/game/board.js';
+import { type Random, randomStream } from '../src/support/random.js';
 import { type Action, DRAWS, Engine, nextStart, noStart } from './engine.js';
 import type { Info, ResetRequest } from './env.js';
 import { actionMask, SideView } from './observation.js';
 import { type ResetOptions, readReset, type Setup } from './setup.js';
-import { seeded } from './spaces.js';
+import { checkSeed, freshSeed } from './spaces.js';
 
 /** Games of an agent against an opponent, from the agent's side. Only with `wait` may its calls return promises. */
 export class Match extends SideView {
   private phase: 'idle' | 'playing' | 'waiting' = 'idle';
   /** Null for a built-in opponent. */
   private player: Player | null = null;
-  private readonly starts = seeded('starts');
-  private readonly replies = seeded('opponent');
+  private starts!: Random;
+  private replies!: Random;
 
-  constructor(private readonly setup: Setup) {
-    super(new Engine(setup.layout.rules), 0);
+  constructor(
+    private readonly setup: Setup,
+    keepsHistory: boolean,
+  ) {
+    super(new Engine(setup.layout.rules, keepsHistory ? [] : null), 0);
   }
 
   reset(request: ResetRequest, wait = false): Awaitable<void> {
     if (this.phase === 'waiting') throw this.misuse();
     const options = readReset(this.setup, request);
-    if (request.seed != null) for (const stream of [this.starts, this.replies]) stream.seed(request.seed);
+    const seed = checkSeed(request.seed) ?? (this.starts ? undefined : freshSeed());
+    if (seed !== undefined)
+      [this.starts, this.replies] = [randomStream(seed, 'starts'), randomStream(seed, 'opponent')];
     return this.open(options, 0, wait);
   }
 
@@ -30,7 +35,7 @@ export class Match extends SideView {
   open(options: ResetOptions, first = 0, wait = false): Awaitable<void> {
     const { family, opponent, solution } = this.setup;
     const { role, board } = options;
-    const random = this.starts.stream();
+    const random = this.starts;
     for (let attempt = first; ; attempt++) {
       this.phase = 'idle';
       const start = board ? attempt < DRAWS && board : nextStart(family, attempt, random);
@@ -70,13 +75,11 @@ export class Match extends SideView {
   }
 
   private reply(): void {
-    const { engine, setup } = this;
-    const random = this.replies.stream();
-    const atRandom = setup.opponent === 'random' || (setup.epsilon > 0 && random.next() < setup.epsilon);
-    const move = atRandom
-      ? moveAt(engine.board, random.below(engine.moveCount), engine.rules)
-      : setup.solution().optimalMove(engine.board);
-    if (move) engine.lower(move.heap, move.to);
+    const { engine, setup, replies } = this;
+    const atRandom = setup.opponent === 'random' || (setup.epsilon > 0 && replies.next() < setup.epsilon);
+    const best = atRandom ? null : setup.solution().optimalMove(engine.board);
+    if (best) engine.lower(best.heap, best.to);
+    else engine.playAt(replies.below(engine.moveCount));
   }
 
   private ask(player: Player, wait: boolean): Awaitable<void> {

@@ -44,7 +44,7 @@ export class SideView implements View {
     return this.engine.board;
   }
   get previous(): Board {
-    return this.engine.plies === 0 ? this.board : this.engine.before(this.engine.plies - 1, this.board);
+    return this.engine.previous();
   }
   get toMove(): boolean {
     return this.engine.mover === this.side;

@@ -1,18 +1,11 @@
 // The tuned form of `vectorEnv` over `Nim-v0` with a built-in opponent. Tests hold the two equal, step for step.
+import { InputError } from '../src/support/errors.js';
 import type { Info } from './env.js';
 import { Match } from './match.js';
 import { actionCount, drawBoard, type Layout, observationSpace, writeMoves, writeView } from './observation.js';
 import { changeFamily, type Setup } from './setup.js';
 import { allocate, type Cells, discrete, sizeOf } from './spaces.js';
-import {
-  checkStep,
-  splitReset,
-  type VectorEnv,
-  type VectorReset,
-  type VectorResetRequest,
-  type VectorStep,
-  vectorSpaces,
-} from './vector.js';
+import { checkStep, splitReset, type VectorEnv, type VectorResetRequest, vectorSpaces } from './vector.js';
 
 /** Without `copy`, each step overwrites the observations and masks that the step before returned. */
 export function packedVector(id: string, setup: Setup, numEnvs: number, copy: boolean): VectorEnv {
@@ -21,7 +14,7 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
   const single = observationSpace(layout);
   const [width, actions] = [sizeOf(single.shape), actionCount(layout)];
   const spaces = vectorSpaces(single, discrete(actions), numEnvs);
-  const matches = Array.from({ length: numEnvs }, () => new Match(setup));
+  const matches = Array.from({ length: numEnvs }, () => new Match(setup, false));
   // A step patches these two, so they are never handed out: a caller's writes would reach later steps.
   const observations = allocate(spaces.observationSpace);
   const masks = new Uint8Array(numEnvs * actions);
@@ -50,12 +43,13 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
 
   function batch(episodeStart: Uint8Array, finalObservation: (Cells | null)[], finalInfo: (Info | null)[]) {
     ready = true;
+    if (copy) countCopied(observations.byteLength + masks.byteLength);
     const deciding = new Uint8Array(numEnvs).fill(1);
     const info = { actionMask: showMasks(), deciding, episodeStart, finalObservation, finalInfo };
     return { observation: showObservations(), info };
   }
 
-  function reset(request: VectorResetRequest = {}): VectorReset {
+  function reset(request: VectorResetRequest = {}) {
     const requests = splitReset(request, numEnvs);
     ready = false;
     for (const [i, match] of matches.entries()) {
@@ -71,7 +65,8 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
     const noActions = new Uint8Array(ended.length * actions);
     const finalObservation: (Cells | null)[] = nulls.slice();
     const finalInfo: (Info | null)[] = nulls.slice();
-    for (const [n, i] of ended.entries()) {
+    for (let n = 0; n < ended.length; n++) {
+      const i = ended[n];
       writeView(finals, n * width, (n + 1) * width, layout, matches[i]);
       finalObservation[i] = finals.subarray(n * width, (n + 1) * width);
       finalInfo[i] = matches[i].info(noActions.subarray(n * actions, (n + 1) * actions));
@@ -81,7 +76,7 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
     return batch(terminated.slice(), finalObservation, finalInfo);
   }
 
-  function step(chosen: ArrayLike<number>): VectorStep {
+  function step(chosen: ArrayLike<number>) {
     checkStep(chosen, numEnvs, ready);
     ready = false;
     const reward = new Float32Array(numEnvs);
@@ -91,14 +86,15 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
       const match = matches[i];
       const { engine } = match;
       const ply = engine.plies;
+      if (typeof chosen[i] === 'object' && chosen[i] !== null) throw new InputError('a vector takes action numbers');
       match.step(chosen[i]);
       if (engine.over) {
         reward[i] = engine.reward(match.side);
         terminated[i] = 1;
         ended.push(i);
       } else {
-        patch(i, engine.board, engine.heapOf(ply));
-        patch(i, engine.board, engine.heapOf(ply + 1));
+        patch(i, engine.board, chosen[i] >> bits);
+        patch(i, engine.board, engine.heap);
         if (!showsOneBoard || ply < 2) writeView(observations, i * width, (i + 1) * width, layout, match);
       }
     }
@@ -131,16 +127,31 @@ function copier<T extends Cells>(cells: T, fresh: boolean): () => T {
   };
 }
 
-/** Sets the 2^B mask entries of one heap. Short rows are copied from a table, four entries at a time, with no branch. */
-function rowWriter(masks: Uint8Array, { bits, rules }: Layout): (row: number, size: number) => void {
+const collector: { copied: number; ballast?: unknown[] } = { copied: 0 };
+
+/**
+ * After a process has been idle, V8 leaves its heap so little room that every 64 MB of new arrays set off a full
+ * collection, which halves the speed. It stops once it has seen the heap grow by 10 MB, so 16 MB are held for a while.
+ */
+function countCopied(bytes: number): void {
+  collector.copied = (collector.copied + bytes) % 2 ** 32;
+  collector.ballast =
+    collector.copied > 2 ** 26 && collector.copied < 2 ** 28 ? (collector.ballast ?? new Array(2 ** 21)) : undefined;
+}
+
+/** Sets the 2^B mask entries of one heap. Short rows are copied from a table, several entries at a time, with no branch. */
+function rowWriter(masks: Uint8Array<ArrayBuffer>, { bits, rules }: Layout): (row: number, size: number) => void {
   const length = 1 << bits;
   if (bits < 2 || bits > 6) {
     return (row, size) => writeMoves(masks.fill(0, row * length, (row + 1) * length), row * length, size, rules);
   }
   const rows = new Uint8Array(length * length);
   for (let size = 0; size < length; size++) writeMoves(rows, size * length, size, rules);
-  const [table, target, words] = [new Int32Array(rows.buffer), new Int32Array(masks.buffer), length >> 2];
+  // Eight bytes of 0 and 1 are never a NaN, so they pass through a float unchanged.
+  const Words = bits === 2 ? Int32Array : Float64Array;
+  const [table, target] = [new Words(rows.buffer), new Words(masks.buffer)];
+  const words = table.length >> bits;
   return (row, size) => {
-    for (let word = 0; word < words; word++) target[row * words + word] = table[size * words + word];
+    for (let to = row * words, from = size * words, end = to + words; to < end; ) target[to++] = table[from++];
   };
 }

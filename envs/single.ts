@@ -6,7 +6,7 @@ import { type Cells, discrete } from './spaces.js';
 
 /** `Nim-v0`: one step is the agent's move and the opponent's answer. */
 export function nimEnv(id: string, setup: Setup): Env {
-  const match = new Match(setup);
+  const match = new Match(setup, true);
   const { engine } = match;
   const space = observationSpace(setup.layout);
   const begun = (): ResetResult => ({ observation: encode(setup.layout, space, match), info: match.info() });
