@@ -2,13 +2,20 @@
 export type { Agent, Feed, FrameAgent, MemoryAgent, Policy, Reply } from './agent/agent.js';
 export { decide } from './agent/decide.js';
 export { actionOf, applyMove, type Board, type History, isLegal, legalMoves, type Move, moveOf } from './game/board.js';
-export type { AnyWidthSpec, FamilySpec, Role } from './game/family.js';
+export { type AnyWidthSpec, barrierFamily, type FamilySpec, type Role } from './game/family.js';
 export { makeBoard, makeGame, parseBoard, parseGame } from './game/notation.js';
 export { misere, nim, type Rules, type RulesSpec, takeAtMost } from './game/rules.js';
 export { nimSum, optimalMove, type Solution, solutionOf, winningMoves } from './game/solution.js';
 export { type AccuracyOptions, type AccuracyResult, accuracy } from './mastery/accuracy/accuracy.js';
 export { type MasteryOptions, mastery } from './mastery/mastery.js';
-export { type Rate, type RateOptions, winningMoveRate } from './mastery/rate.js';
+export {
+  type BarrierOptions,
+  type BarrierRate,
+  barrierRate,
+  type Rate,
+  type RateOptions,
+  winningMoveRate,
+} from './mastery/rate.js';
 export type { Mastery, MasteryResult, Method, Score, Verdict, Witness } from './mastery/result.js';
 export { scoreText, witnessText } from './mastery/text.js';
 export { InputError } from './support/errors.js';

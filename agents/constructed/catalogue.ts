@@ -14,6 +14,7 @@ import { randomAgent } from './random.js';
 import { replayBidder, replayController } from './replay.js';
 import { replayNet } from './replay-net.js';
 import { rollout } from './rollout.js';
+import { rolloutNet } from './rollout-net.js';
 import { summaryController } from './summary.js';
 import { twoFrame } from './two-frame.js';
 import { twoFrameNet } from './two-frame-net.js';
@@ -70,6 +71,10 @@ export const CONSTRUCTED: Readonly<Record<string, Constructed>> = {
   rollout: {
     about: 'Plays the game out with one simple strategy for each bit, and rebuilds the nim-sum from who wins.',
     agent: () => rollout,
+  },
+  'rollout-net': {
+    about: 'The rollout agent, wired as a shallow network of threshold gates that runs once for each simulated move.',
+    agent: () => rolloutNet,
   },
   pairing: {
     about: 'Keeps neighbouring heaps equal in pairs, and has no move when they already are.',

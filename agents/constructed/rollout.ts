@@ -1,5 +1,5 @@
 import type { FrameAgent } from '../../src/agent/agent.js';
-import { type Board, bitsFor, type Move } from '../../src/game/board.js';
+import { applyMove, type Board, bitsFor, type Move } from '../../src/game/board.js';
 import { cancelOrFallback } from '../../src/game/solution.js';
 
 export const MAX_ROLLOUT_STONES = 100_000;
@@ -37,6 +37,44 @@ export function shootout(heads: number, outcomeOf: (head: number) => number): { 
   for (let head = 0; head < heads; head++) if (outcomeOf(head) === 1) return { winning: true, rollouts: head + 1 };
   return { winning: false, rollouts: heads };
 }
+
+/** The controller of a shootout, between two ticks. */
+export interface ShootoutState {
+  readonly started: boolean;
+  /** Whether the rollout has been found to have ended. */
+  readonly over: boolean;
+  /** The parity of the rollout's moves so far. */
+  readonly turn: number;
+  readonly halted: boolean;
+  readonly head: number;
+  /** One for each head; 0 until its rollout has ended. */
+  readonly outcomes: readonly number[];
+  /** The board of the rollout. */
+  readonly board: Board;
+}
+
+/** One tick loads the board, makes one simulated move, notices the end of a rollout, or records its outcome. */
+export function shootoutTick(original: Board, state: ShootoutState, stopEarly: boolean): ShootoutState {
+  const { turn, head, board } = state;
+  const idle = { ...state, started: true, over: false, turn: 0, board: board.map(() => 0) };
+  if (!state.started)
+    return { ...idle, halted: false, head: 0, outcomes: state.outcomes.map(() => 0), board: original };
+  if (state.halted) return idle;
+  if (!state.over) {
+    const [move] = headMoves(board, head);
+    return move ? { ...state, turn: turn ^ 1, board: applyMove(board, move) } : { ...state, over: true };
+  }
+  const outcomes = state.outcomes.with(head, state.outcomes[head] | turn);
+  const isLast = head === outcomes.length - 1 || (stopEarly && turn === 1);
+  return isLast ? { ...idle, outcomes, halted: true } : { ...idle, outcomes, head: head + 1, board: original };
+}
+
+/** The best that one head allows: it guesses the nim-sum 1 if head 0 says that it is odd, and otherwise 2. */
+export const oneHeadGuesser: FrameAgent = {
+  name: 'one-head guesser',
+  frames: 1,
+  move: ([board]) => cancelOrFallback(board, 2 - rolloutOutcome(board, 0)),
+};
 
 /** Plays out every head, rebuilds the nim-sum from who won, and cancels it. */
 export const rollout: FrameAgent = {

@@ -23,6 +23,7 @@ export const command = defineCommand({
           type: 'boolean',
           describe: 'For restoration: train nothing, and report the epochs that have been run',
         },
+        agent: { type: 'string', requiresArg: true, describe: 'For barrier: one more agent to score; repeatable' },
         ...forceFlag,
         ...jsonFlag,
       }),
@@ -37,7 +38,10 @@ export const command = defineCommand({
     const { reproduce } = await import('../../experiments/reproduce/index.js');
     const { checksTable, pageFile } = await import('../../experiments/reproduce/findings.js');
     const { withProgress } = await import('../progress.js');
-    const results = await withProgress(({ onProgress }) => reproduce({ names, scale, out, force, soFar, onProgress }));
+    const agents = [flags.agent ?? []].flat();
+    const results = await withProgress(({ onProgress }) =>
+      reproduce({ names, scale, out, force, soFar, agents, onProgress }),
+    );
     if (flags.json) printJson({ results });
     for (const { name, title, checks } of flags.json ? [] : results) {
       const { head, rows } = checksTable(checks);

@@ -1,65 +1,26 @@
-import { boardStorageDesign } from '../../agents/constructed/board-storage-net.js';
-import { CONSTRUCTED } from '../../agents/constructed/catalogue.js';
-import { updateCircuit } from '../../agents/constructed/net.js';
-import { replayDesign } from '../../agents/constructed/replay-net.js';
-import { twoFrameCircuit } from '../../agents/constructed/two-frame-net.js';
-import { decide } from '../../src/agent/decide.js';
-import { type Circuit, depthOf } from '../../src/circuit/formula.js';
+import { type Evaluator, evaluator } from '../../src/circuit/evaluator.js';
+import { depthOf } from '../../src/circuit/formula.js';
 import type { Shape } from '../../src/circuit/moves.js';
 import { compile, countGates } from '../../src/circuit/network.js';
-import { applyMove } from '../../src/game/board.js';
-import { randomBoard, randomMove } from '../../src/game/draw.js';
-import { makeMove } from '../../src/game/notation.js';
 import { randomStream } from '../../src/support/random.js';
-import { indexBits } from '../../src/tokens/bidder.js';
 import type { Figure } from '../output/figure.js';
 import { atMost, type Check, exactly, type Findings, type Job } from './findings.js';
+import { NETWORKS } from './networks.js';
 import { PUBLISHED_BOUNDS } from './published.js';
-
-interface Subject {
-  build(shape: Shape): Circuit & { readonly stateBits?: number };
-  /** The paper's formula for the state, if the network has one. */
-  stateBits?(shape: Shape): number;
-}
-
-const NETWORKS: Readonly<Record<string, Subject>> = {
-  'replay-net': {
-    build: (shape) => updateCircuit(replayDesign, shape),
-    stateBits: ({ heaps, bits }) => 4 + 5 * bits + 3 * indexBits(heaps),
-  },
-  'board-storage-net': {
-    build: (shape) => updateCircuit(boardStorageDesign, shape),
-    stateBits: ({ heaps, bits }) => heaps * bits + bits + indexBits(heaps),
-  },
-  'two-frame-net': { build: twoFrameCircuit },
-};
 
 const SIZES = {
   quick: { heaps: [1, 3, 8, 20, 64], bits: [1, 3, 4, 8] },
   paper: { heaps: [1, 3, 8, 20, 64, 256], bits: [1, 3, 4, 8, 16, 30] },
 };
-/** Random games on which each network, at each size, is compared with its controller. */
-const GAMES = 10;
-
-function differingMoves(network: string, { heaps, bits }: Shape): number {
-  const random = randomStream(0, `circuits ${heaps} ${bits}`);
-  const agents = [network, network.replace(/-net$/, '')].map((name) =>
-    CONSTRUCTED[name].agent({ feed: 'decision', seed: 0 }),
-  );
-  let differing = 0;
-  for (let game = 0; game < GAMES; game++) {
-    const start = randomBoard(heaps, bits, random);
-    const move = randomMove(start, random);
-    const history = move ? [start, applyMove(start, move)] : [start];
-    const [ours, theirs] = agents.map((agent) => makeMove(decide(agent, history) as ReturnType<typeof randomMove>));
-    if (ours !== theirs) differing++;
-  }
-  return differing;
-}
+/** Random inputs on which each network, at each size, is compared with its plain version. */
+const TRIES = 10;
 
 function measure(network: string, shape: Shape) {
   const circuit = NETWORKS[network].build(shape);
   const compiled = compile(circuit);
+  const random = randomStream(0, `circuits ${shape.heaps} ${shape.bits}`);
+  let run: Evaluator | undefined;
+  const agrees = () => NETWORKS[network].agrees(shape, random, () => (run ??= evaluator(compiled)));
   return {
     network,
     ...shape,
@@ -67,7 +28,7 @@ function measure(network: string, shape: Shape) {
     layers: compiled.layers.length,
     gates: countGates(compiled),
     stateBits: circuit.stateBits ?? null,
-    differingMoves: differingMoves(network, shape),
+    differingMoves: Array.from({ length: TRIES }, agrees).filter((same) => !same).length,
   };
 }
 
@@ -76,12 +37,18 @@ type Row = ReturnType<typeof measure>;
 function checksOf(network: string, all: readonly Row[]): Check[] {
   const rows = all.filter((row) => row.network === network);
   const most = (key: 'depth' | 'layers') => Math.max(...rows.map((row) => row[key]));
+  // With one heap or one bit, some gates have nothing to read, and a network may be shallower.
+  const plural = rows.filter((row) => row.heaps > 1 && row.bits > 1);
   const bound = PUBLISHED_BOUNDS[network];
   const formula = NETWORKS[network].stateBits;
   return [
     bound && atMost(`${network}: Boolean depth`, most('depth'), bound.depth),
     atMost(`${network}: layers`, most('layers'), bound?.layers ?? 2 * most('depth') + 2),
-    exactly(`${network}: distinct layer counts over all sizes`, new Set(rows.map((row) => row.layers)).size, 1),
+    exactly(
+      `${network}: distinct layer counts where N and B exceed 1`,
+      new Set(plural.map((row) => row.layers)).size,
+      1,
+    ),
     formula &&
       exactly(
         `${network}: sizes whose state is off the paper's formula`,
@@ -89,7 +56,7 @@ function checksOf(network: string, all: readonly Row[]): Check[] {
         0,
       ),
     exactly(
-      `${network}: moves unlike its controller's, of ${rows.length * GAMES}`,
+      `${network}: outputs unlike its plain version's, of ${rows.length * TRIES}`,
       rows.reduce((sum, row) => sum + row.differingMoves, 0),
       0,
     ),
@@ -122,7 +89,7 @@ function growthFigure(rows: readonly Row[], along: 'heaps' | 'bits'): Figure {
     encoding: {
       x: { field: along, type: 'quantitative', title, scale: { type: 'log', nice: false }, axis: { values } },
       y: { field: 'value', type: 'quantitative', title: measure, scale: { type }, axis: { tickCount: 4 } },
-      color: { field: 'network', title: null, scale: { domain } },
+      color: { field: 'network', title: null, scale: { domain }, legend: { columns: 2 } },
       strokeDash: { field: 'source', title: null, scale: { domain: sources } },
     } as const,
   });
@@ -154,7 +121,7 @@ export function run({ scale, onProgress }: Job): Findings {
     title: 'Threshold networks',
     setup: [
       'Each network is built from Boolean formulas and compiled to layers of threshold gates whose weights and thresholds are 0 or 1. Depth counts NOT gates. Gates include the identity gates that carry values forward.',
-      'The counts are for one run of a network: one token for replay-net and board-storage-net, and one move for two-frame-net. The paper gives no numeric bound for board storage.',
+      'The counts are for one run of a network: one token for replay-net and board-storage-net, one move for two-frame-net, and one simulated move for shootout-tick. The head-policy is that of head ⌊B/2⌋, and the readout turns a board and the outcomes of its heads into a move. The paper gives no numeric bound for board storage.',
     ],
     figures: [growthFigure(rows, 'heaps'), growthFigure(rows, 'bits')],
     tables: {

@@ -18,6 +18,7 @@ export interface Job {
   readonly folder: string;
   readonly force?: boolean;
   readonly soFar?: boolean;
+  readonly agents?: readonly string[];
   readonly onProgress?: OnProgress;
 }
 
@@ -44,6 +45,15 @@ export interface Findings {
   /** Goes at the top of the page. */
   readonly interactive?: Omit<Page, 'title'>;
 }
+
+/** The share of a page that is about one result. */
+export type Part = Pick<Findings, 'setup' | 'figures' | 'tables' | 'checks' | 'ours'>;
+
+export const ILLUSTRATION = 'An illustration of a theorem, not a proof of it.';
+
+/** How far a sampled share lies from the true one. */
+export const standardErrors = (measured: number, truth: number, samples: number): number =>
+  Math.abs(measured - truth) / Math.sqrt((truth * (1 - truth)) / samples);
 
 /** A result that is missing or not a number fails. */
 export function between(what: string, measured: number | undefined, least: number, most: number): Check {

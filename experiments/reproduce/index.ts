@@ -26,13 +26,17 @@ export interface ReproduceOptions {
   readonly force?: boolean;
   /** For `restoration`: trains nothing, and reports its runs as far as they have come. */
   readonly soFar?: boolean;
+  /** For `barrier`: more agents to score, named as for `loadAgent`. */
+  readonly agents?: readonly string[];
   readonly onProgress?: OnProgress;
 }
 
-// Loaded on demand: `trace` and `circuits` need no trainer.
+// Loaded on demand: `trace`, `circuits` and `bounds` need no trainer.
 const RUNNERS: Record<ReproductionName, () => Promise<{ run(job: Job): Findings | Promise<Findings> }>> = {
   trace: () => import('./trace.js'),
   circuits: () => import('./circuits.js'),
+  barrier: () => import('./barrier.js'),
+  bounds: () => import('./bounds.js'),
   restoration: () => import('./restoration.js'),
   shootout: () => import('./shootout.js'),
   headline: () => import('./headline.js'),
@@ -40,19 +44,20 @@ const RUNNERS: Record<ReproductionName, () => Promise<{ run(job: Job): Findings 
 
 /** Measures each named result and writes its figures, tables, data and page. The same call again resumes it. */
 export async function reproduce(options: ReproduceOptions): Promise<Reproduction[]> {
-  checkOptions('reproduce', options, { names: 1, scale: 1, out: 1, force: 1, soFar: 1, onProgress: 1 });
-  const { out, force, soFar, onProgress } = options;
+  checkOptions('reproduce', options, { names: 1, scale: 1, out: 1, force: 1, soFar: 1, agents: 1, onProgress: 1 });
+  const { out, force, soFar, agents, onProgress } = options;
   if (typeof out !== 'string' || out === '') throw new InputError('reproduce needs a folder: give --out');
   const all = Object.keys(REPRODUCTIONS) as ReproductionName[];
   const names = options.names?.length ? [...new Set(options.names.map((name) => parseChoice('name', name, all)))] : all;
   const scale = parseChoice('scale', options.scale ?? 'quick', SCALES);
   if (soFar && names.join() !== 'restoration') throw new InputError('--so-far goes with the name restoration alone');
+  if (agents?.length && !names.includes('barrier')) throw new InputError('--agent goes with the name barrier');
   if (!force) for (const name of names) checkFolder(join(out, name), scale);
   makeFolder(out);
   for (const name of names) if (existsSync(join(out, name))) makeFolder(join(out, name));
   const results = [];
   for (const name of names) {
-    const job = { scale, folder: join(out, name), force, soFar, onProgress };
+    const job = { scale, folder: join(out, name), force, soFar, agents, onProgress };
     const { run } = await RUNNERS[name]();
     const work = async () => writeFindings(name, job, await run(job));
     // A look at runs that are still training must not wait for the process that trains them.

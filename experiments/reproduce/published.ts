@@ -33,7 +33,13 @@ export const PUBLISHED_TRACE = {
 export const PUBLISHED_BOUNDS: Readonly<Record<string, { depth: number; layers: number } | undefined>> = {
   'replay-net': { depth: 8, layers: 18 },
   'two-frame-net': { depth: 20, layers: 42 },
+  'head-policy': { depth: 17, layers: 36 },
+  readout: { depth: 19, layers: 40 },
+  'shootout-tick': { depth: 34, layers: 70 },
 };
+
+/** The worked values of the one-head bound, at B = 4, and of the formula for noisy outcomes. */
+export const PUBLISHED_THEOREMS = { oneHead: 2 / 15, noise: { epsilon: 0.01, steps: 50, survival: 0.682 } };
 
 /** N = 20, B = 4, 10^6 examples, one seed. */
 export const PUBLISHED_RESTORATION = {

@@ -1,7 +1,7 @@
 // A measure is one fully stated way to score a run. Runs are compared only on equal measures.
 import { z } from 'zod';
 import { FEEDS } from '../../src/agent/agent.js';
-import { checkFamily, ROLES } from '../../src/game/family.js';
+import { barrierFamily, checkFamily, ROLES } from '../../src/game/family.js';
 import { parseBoard } from '../../src/game/notation.js';
 import { MASTERIES } from '../../src/mastery/result.js';
 import { InputError } from '../../src/support/errors.js';
@@ -112,13 +112,23 @@ export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
   return distinctMeasures(all.map((measure) => measureSchema.parse(measure)));
 }
 
-function familyOf({ heaps, boards, bits, method }: Omit<MasterySpec, 'feed' | 'only'>): FamilyMeasure['family'] {
-  if ((heaps === undefined) === (boards === undefined)) throw new InputError('a family needs either heaps or boards');
+function familyOf({
+  heaps,
+  boards,
+  barrier,
+  bits,
+  method,
+}: Omit<MasterySpec, 'feed' | 'only'>): FamilyMeasure['family'] {
+  if ([heaps, boards, barrier].filter((key) => key !== undefined).length !== 1) {
+    throw new InputError('a family needs either heaps or boards or barrier');
+  }
   const open = heaps === 'any' ? 'heaps' : bits === 'any' && 'bits';
   if (open && method !== 'automaton') throw new InputError(`${open}: any needs the automaton method`);
   if (heaps !== undefined) return { heaps, bits };
   if (method === 'automaton' || bits === 'any') throw new InputError('the automaton method needs heaps, not boards');
-  const listed = (boards ?? []).map((board) => (typeof board === 'string' ? [...parseBoard(board)] : board));
+  const listed = (boards ?? barrierFamily(barrier as number).boards).map((board) => [
+    ...(typeof board === 'string' ? parseBoard(board) : board),
+  ]);
   checkFamily({ boards: listed, bits });
   return { boards: listed, bits };
 }

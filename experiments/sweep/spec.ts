@@ -76,6 +76,7 @@ const onFamily = {
   name: name.optional(),
   heaps: orAny(heaps).optional(),
   boards: z.array(board).optional(),
+  barrier: whole(1).optional(),
   bits: orAny(bits).optional(),
   role: choice(ROLES).default('both'),
   samples: samples.default(1000),

@@ -1,7 +1,7 @@
 // Moves as bits: a validity bit, an r-bit heap index and a B-bit size. No move is all zeros.
 import type { Move } from '../game/board.js';
 import { indexBits } from '../tokens/bidder.js';
-import { and, not, or, type Word } from './formula.js';
+import { and, type Formula, not, or, type Word } from './formula.js';
 import { decrement, firstFlag, lowers, positionOf, select, xorWords } from './words.js';
 
 /** The board size that a network is built for. */
@@ -14,16 +14,24 @@ export const moveBits = ({ heaps, bits }: Shape): number => 1 + indexBits(heaps)
 
 /** The move that cancels `d` on `board`, or else the fallback. */
 export function moveSelector(board: readonly Word[], d: Word): Word {
-  const cancels = board.map((heap) => lowers(heap, d));
+  return moveOrFallback(
+    board,
+    board.map((heap) => lowers(heap, d)),
+    board.map((heap) => xorWords(heap, d)),
+  );
+}
+
+/** Sets the first heap that qualifies to its entry of `sizes`, or else takes one stone from the first that has any. */
+export function moveOrFallback(board: readonly Word[], qualifies: readonly Formula[], sizes: readonly Word[]): Word {
   const nonEmpty = board.map((heap) => or(...heap));
-  const stuck = not(or(...cancels));
-  const cancelling = firstFlag(cancels);
+  const stuck = not(or(...qualifies));
+  const first = firstFlag(qualifies);
   const falling = firstFlag(nonEmpty).map((flag) => and(stuck, flag));
   const size = select(
-    ...board.map((heap, i) => [cancelling[i], xorWords(heap, d)] as const),
+    ...sizes.map((to, i) => [first[i], to] as const),
     ...board.map((heap, i) => [falling[i], decrement(heap)] as const),
   );
-  const chosen = board.map((_, i) => or(cancelling[i], falling[i]));
+  const chosen = board.map((_, i) => or(first[i], falling[i]));
   return [or(...nonEmpty), ...positionOf(chosen, indexBits(board.length)), ...size];
 }
 
@@ -57,3 +65,7 @@ export function writeBits(vector: Uint8Array | Float32Array, start: number, numb
     for (let k = 0; k < width; k++) vector[at++] = (numbers[i] >>> k) & 1;
   }
 }
+
+/** `numbers` as bits, `width` each, lowest first. */
+export const bitsOf = (numbers: readonly number[], width: number): number[] =>
+  numbers.flatMap((number) => Array.from({ length: width }, (_, k) => (number >>> k) & 1));

@@ -27,7 +27,7 @@ function rateWhere(isHighEnough: (rate: number) => boolean): number {
  * The chances of fewer than `count` successes, and of `count` or more. Each mass follows from its neighbour, outwards
  * from the largest, so no factorial is needed and nothing overflows.
  */
-function binomialTails(count: number, trials: number, rate: number): { below: number; from: number } {
+export function binomialTails(count: number, trials: number, rate: number): { below: number; from: number } {
   const [odds, mode] = [rate / (1 - rate), Math.min(trials, Math.floor((trials + 1) * rate))];
   const sums = [0, 0];
   for (let [k, mass] = [mode, 1]; mass > 1e-30; mass *= (odds * (trials - k)) / ++k) sums[Number(k >= count)] += mass;

@@ -19,9 +19,9 @@ import { expectTablesCompile } from '../output/latex.js';
 const failed = (checks) => checks.filter((check) => !check.passed).map((check) => check.what);
 
 describe('the command', () => {
-  test('lists the five names', async () => {
+  test('lists the names', async () => {
     const names = (await nimgymJson(['reproduce', '--list'])).map(({ name }) => name);
-    expect(names).toEqual(['trace', 'circuits', 'restoration', 'shootout', 'headline']);
+    expect(names).toEqual(['trace', 'circuits', 'barrier', 'bounds', 'restoration', 'shootout', 'headline']);
   });
 
   test('writes every kind of file, and passes its checks', async () => {

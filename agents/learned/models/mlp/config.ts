@@ -19,6 +19,7 @@ const batch = positive.max(4096);
 export const restorationSettings = z.strictObject({
   method: z.literal('restoration'),
   frames: positive.max(2).default(2).describe('Boards in the input: 1, or 2 with the one before'),
+  barrier: positive.optional().describe('Train on the boards (2, b1…bM) instead, with empty heaps after them'),
   ...shared,
   examples: examples.default(1_000_000).describe('Examples; restoration splits them 80/10/10'),
   epochs: epochs.default(200).describe('Passes over the training examples'),
@@ -53,6 +54,9 @@ const MAX_MATRIX = 2 ** 23;
 function withinLimits(config: MlpConfig, context: z.RefinementCtx): void {
   const { heads, actions } = layoutOf(config);
   const refuse = (message: string) => context.addIssue({ code: 'custom', message });
+  if (config.method === 'restoration' && config.barrier && (config.barrier >= config.heaps || config.bits < 2)) {
+    refuse(`barrier ${config.barrier} needs at least ${config.barrier + 1} heaps of 2 bits`);
+  }
   if (config.examples * config.heaps > MAX_STORED_HEAPS) {
     refuse(`examples × heaps is over the limit of ${grouped(MAX_STORED_HEAPS)}`);
   }

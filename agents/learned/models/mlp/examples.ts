@@ -1,5 +1,6 @@
 import { applyMove, type Board, type History, isEmpty, type Move } from '../../../../src/game/board.js';
 import { randomBoard, randomMove } from '../../../../src/game/draw.js';
+import { randomBarrierBoard } from '../../../../src/game/family.js';
 import { cancel, nimSum, winningMoves } from '../../../../src/game/solution.js';
 import { type Random, randomStream } from '../../../../src/support/random.js';
 import { headMoves } from '../../../constructed/rollout.js';
@@ -34,6 +35,10 @@ export function restorationExample(heaps: number, bits: number, random: Random):
 
 function drawExample(config: MlpConfig, random: Random): History {
   const { heaps, bits } = config;
+  if (config.method === 'restoration' && config.barrier) {
+    const board = randomBarrierBoard(config.barrier, random).concat(new Array(heaps - config.barrier - 1).fill(0));
+    return [board, board];
+  }
   if (config.method === 'restoration') return restorationExample(heaps, bits, random);
   for (;;) {
     const board = randomBoard(heaps, bits, random);

@@ -21,7 +21,8 @@ function about(config: MlpConfig): string {
     return `An MLP whose heads were taught the rollout strategies on ${examples}. A fixed rule turns the winners of their rollouts into a move.`;
   }
   const input = config.frames === 1 ? 'the current board' : 'the last two boards';
-  return `An MLP that reads ${input}. It was told the winning moves on ${examples}, each one move after a nim-sum of 0.`;
+  const each = config.barrier ? `of the form (2, b1…b${config.barrier})` : 'one move after a nim-sum of 0';
+  return `An MLP that reads ${input}. It was told the winning moves on ${examples}, each ${each}.`;
 }
 
 const mlpKind = (settings: z.ZodObject, schema: z.ZodType<MlpConfig>): Method<MlpConfig> => ({

@@ -1,0 +1,217 @@
+// The single-frame barrier: on (2, b1…bm), finding the one winning move is computing a parity.
+import type { Settings } from '../../agents/learned/methods.js';
+import { resolveAgent } from '../../agents/load.js';
+import { type BarrierRate, barrierRate } from '../../src/mastery/rate.js';
+import { intervalText } from '../../src/mastery/text.js';
+import { grouped } from '../../src/support/errors.js';
+import { CHANCE, TRAINED } from '../output/accuracy.js';
+import type { Figure } from '../output/figure.js';
+import { atLeast, between, exactly, type Findings, type Job, share } from './findings.js';
+import { runFolder, trainRuns } from './runs.js';
+
+const SIZES = {
+  quick: {
+    mlps: [2, 4, 8, 12, 16, 32],
+    beyond: [128, 1000],
+    epochs: 4,
+    examples: 40_000,
+    cells: ['gru'],
+    seeds: 1,
+    samples: 1024,
+  },
+  paper: {
+    mlps: [2, 4, 8, 12, 16, 20, 24, 32, 64],
+    beyond: [128, 256, 1000],
+    epochs: 40,
+    examples: 40_000,
+    cells: ['gru', 'lstm'],
+    seeds: 3,
+    samples: 4096,
+  },
+};
+const MLP = { method: 'restoration', frames: 1, bits: 2, units: 128, batch: 128 } as const;
+const CONTROLLERS = ['replay', 'rollout', 'two-frame'];
+const KINDS = { mlp: 'One-frame MLP', recurrent: 'Recurrent networks', rule: 'Controllers', given: 'Your agents' };
+
+/** One line of the figure. Its agent may differ with m. */
+interface Entrant {
+  readonly kind: keyof typeof KINDS;
+  readonly agent: string;
+  readonly seed: number | null;
+  argument(m: number): string | null;
+}
+
+type Row = Omit<Entrant, 'argument'> & BarrierRate & { readonly m: number; readonly trainedHeaps: number | null };
+
+async function scoreAt({ argument, ...entrant }: Entrant, m: number, samples: number): Promise<Row[]> {
+  const named = argument(m);
+  if (named === null) return [];
+  const source = await resolveAgent(named);
+  const agent = await source.agent();
+  try {
+    if (m >= (agent.heaps ?? agent.maxHeaps ?? Number.POSITIVE_INFINITY)) return [];
+    return [
+      { ...entrant, m, trainedHeaps: source.trainedHeaps ?? null, ...(await barrierRate(agent, { m, samples })) },
+    ];
+  } finally {
+    await agent.close?.();
+  }
+}
+
+function figure(rows: readonly Row[], ms: readonly number[]): Figure {
+  const kinds = [...new Set(rows.map((row) => row.kind))];
+  const data = rows.map(({ kind, agent, seed, m, rate, method, trainedHeaps }) => ({
+    kind: KINDS[kind],
+    agent,
+    seed,
+    m,
+    score: rate,
+    method,
+    trainedFrom: kind === 'mlp' ? null : ms[0],
+    trainedTo: kind === 'mlp' || trainedHeaps === null ? null : trainedHeaps - 1,
+    guessing: 0.5,
+  }));
+  const axis = { values: ms.filter((m) => [2, 8, 32, 128, 1000].includes(m)) };
+  const x = {
+    type: 'quantitative',
+    title: 'Heaps of 0 or 1 (m)',
+    scale: { type: 'log', domain: [ms[0], ms.at(-1)] as number[], nice: false },
+    axis,
+  } as const;
+  const y = {
+    type: 'quantitative',
+    title: 'Winning moves',
+    scale: { domain: [0, 1] as number[] },
+    axis: { format: '%' },
+  } as const;
+  const domain = [...new Set(rows.map((row) => row.agent))];
+  const series = { field: 'agent', title: null, scale: { domain } };
+  return {
+    name: 'barrier',
+    title: 'Winning moves on the boards (2, b1…bm)',
+    caption:
+      'An illustration of a theorem, not a test of it: these networks use floating point, and the theorem is about fixed-scale networks as m grows. ' +
+      'The dotted line is guessing. Each point of the MLP is a network trained on that very m; shading marks the m that a recurrent network was trained on. ' +
+      'Each seed has its own line, and equal values hide each other.',
+    data,
+    spec(width) {
+      const columns = width > 500 ? Math.min(3, kinds.length) : 1;
+      const concat = kinds.map((kind) => ({
+        title: KINDS[kind],
+        width: width / columns - 75,
+        height: 160,
+        transform: [{ filter: { field: 'kind', equal: KINDS[kind] } }],
+        layer: [
+          {
+            transform: [
+              {
+                aggregate: [
+                  { op: 'min' as const, field: 'trainedFrom', as: 'from' },
+                  { op: 'max' as const, field: 'trainedTo', as: 'to' },
+                ],
+              },
+            ],
+            mark: TRAINED,
+            encoding: { x: { ...x, field: 'to' }, x2: { field: 'from' } },
+          },
+          {
+            mark: { ...CHANCE, type: 'rule' as const },
+            encoding: { y: { ...y, field: 'guessing', aggregate: 'mean' as const } },
+          },
+          {
+            mark: { type: 'line' as const, point: true },
+            encoding: {
+              x: { ...x, field: 'm' },
+              y: { ...y, field: 'score' },
+              color: { ...series, legend: { columns: width > 500 ? 4 : 2 } },
+              shape: series,
+              detail: { field: 'seed' },
+            },
+          },
+        ],
+      }));
+      return { columns, concat };
+    },
+  };
+}
+
+export async function run(job: Job, size = SIZES[job.scale]): Promise<Findings> {
+  const { mlps, epochs, examples, cells, samples } = size;
+  const given = job.agents ?? [];
+  for (const argument of given) await resolveAgent(argument);
+  const seeds = Array.from({ length: size.seeds }, (_, seed) => seed);
+  const runs: Record<string, Settings> = {};
+  for (const seed of seeds) {
+    for (const cell of cells) runs[`${cell}-seed-${seed}`] = { method: 'supervised', cell, seed };
+    for (const m of mlps) runs[`mlp-${m}-seed-${seed}`] = { ...MLP, barrier: m, heaps: m + 1, examples, epochs, seed };
+  }
+  await trainRuns(job, runs);
+
+  const trained = (kind: Entrant['kind'], agent: string, run: (m: number) => string) =>
+    seeds.map((seed) => ({
+      kind,
+      agent,
+      seed,
+      argument: (m: number) => (`${run(m)}-seed-${seed}` in runs ? runFolder(job, `${run(m)}-seed-${seed}`) : null),
+    }));
+  const named = (kind: Entrant['kind']) => (agent: string) => ({ kind, agent, seed: null, argument: () => agent });
+  const entrants: Entrant[] = [
+    ...trained('mlp', 'MLP', (m) => `mlp-${m}`),
+    ...cells.flatMap((cell) => trained('recurrent', cell.toUpperCase(), () => cell)),
+    named('recurrent')('learned'),
+    ...CONTROLLERS.map(named('rule')),
+    ...given.map(named('given')),
+  ];
+  const ms = [...mlps, ...size.beyond];
+  const rows: Row[] = [];
+  for (const [i, entrant] of entrants.entries()) {
+    for (const m of ms) rows.push(...(await scoreAt(entrant, m, samples)));
+    job.onProgress?.({ task: 'scoring on the barrier family', done: i + 1, total: entrants.length });
+  }
+
+  const rates = (agent: string, m?: number) =>
+    rows.filter((row) => row.kind !== 'given' && row.agent === agent && (m ?? row.m) === row.m).map((row) => row.rate);
+  const margin = 2 / Math.sqrt(samples);
+  const [least, most] = [mlps[0], mlps[mlps.length - 1]];
+  const guessing = (what: string, found: number[]) =>
+    between(
+      `${what} (1/2 ± 4 standard errors)`,
+      found.reduce((a, b) => (Math.abs(b - 0.5) > Math.abs(a - 0.5) ? b : a)),
+      0.5 - margin,
+      0.5 + margin,
+    );
+  return {
+    title: 'The single-frame barrier',
+    setup: [
+      "On the board (2, b1…bm), where each b is 0 or 1, the one winning move lowers the 2 to the parity of the b's. The paper proves from this that no network of fixed depth and fixed scale masters NIM from one board. A program can only illustrate a theorem.",
+      `Each agent is shown each board as the start of a game. All 2^m boards are scored while they are at most ${grouped(samples)}, and otherwise that many random ones.`,
+      `For each m, an MLP with two layers of ${MLP.units} units is told the winning moves on ${grouped(0.8 * examples)} boards of this family, for ${epochs} epochs. Up to about m = 16 those hold many of the boards that it is scored on. The recurrent networks are trained once, on ordinary boards: ${cells.map((cell) => cell.toUpperCase()).join(' and ')} by the supervised method, and the built-in agent "learned" by self-play. With no earlier board, two-frame takes one stone, which is a guess.`,
+    ],
+    figures: [figure(rows, ms)],
+    tables: {
+      scores: {
+        caption: 'Winning moves on the barrier family',
+        head: ['Agent', 'Seed', 'm', 'Passed', 'Boards', 'Score', '95% interval'],
+        rows: rows.map(({ agent, seed, m, passed, total, rate, method, interval }) => [
+          agent,
+          seed,
+          m,
+          passed,
+          total,
+          share(rate, 3),
+          method === 'exact' ? 'exact' : intervalText(interval),
+        ]),
+      },
+    },
+    checks: [
+      ...['replay', 'rollout', 'learned'].map((agent) =>
+        exactly(`${agent}: lowest score`, Math.min(...rates(agent)), 1),
+      ),
+      guessing('two-frame: score farthest from guessing', rates('two-frame')),
+      atLeast(`MLP: lowest score at m = ${least}`, Math.min(...rates('MLP', least)), 0.99),
+      guessing(`MLP: score farthest from guessing at m = ${most}`, rates('MLP', most)),
+    ],
+    ours: rows,
+    published: { guessing: 0.5 },
+  };
+}

@@ -1,0 +1,169 @@
+// Three of the paper's theorems, each beside what a program can measure of it.
+
+import { oneHeadGuesser } from '../../agents/constructed/rollout.js';
+import { changeCircuit } from '../../src/circuit/changes.js';
+import { evaluator } from '../../src/circuit/evaluator.js';
+import { depthOf } from '../../src/circuit/formula.js';
+import { bitReader, bitsOf } from '../../src/circuit/moves.js';
+import { compile, countGates } from '../../src/circuit/network.js';
+import { randomBoard } from '../../src/game/draw.js';
+import { nimSum } from '../../src/game/solution.js';
+import { winningMoveRate } from '../../src/mastery/rate.js';
+import { grouped } from '../../src/support/errors.js';
+import { randomStream } from '../../src/support/random.js';
+import {
+  atMost,
+  exactly,
+  type Findings,
+  ILLUSTRATION,
+  type Job,
+  type Part,
+  share,
+  standardErrors,
+} from './findings.js';
+import { lineFigure } from './line-figure.js';
+import { noiseFindings } from './noise.js';
+import { PUBLISHED_THEOREMS } from './published.js';
+
+const SIZES = {
+  quick: { samples: 4000, trials: 2000, heaps: [4, 8, 16, 64] },
+  paper: { samples: 100_000, trials: 50_000, heaps: [4, 8, 16, 64, 256] },
+};
+
+const GUESSER_HEAPS = [1, 2, 3, 4, 6, 8, 16, 32];
+
+async function oneHeadFindings(samples: number): Promise<Part> {
+  const rows: { bits: number; heaps: number; rate: number; bound: number }[] = [];
+  for (const bits of [2, 3, 4, 5, 6]) {
+    for (const heaps of GUESSER_HEAPS) {
+      const { rate } = await winningMoveRate(oneHeadGuesser, { heaps, bits, samples });
+      rows.push({ bits, heaps, rate, bound: 2 / (2 ** bits - 1) });
+    }
+  }
+  const most = Math.max(...GUESSER_HEAPS);
+  const gaps = rows.filter((row) => row.heaps === most).map((row) => standardErrors(row.rate, row.bound, samples));
+  return {
+    setup: [
+      `One head. With the outcome of one rollout head and a shallow readout, a winning move is found on at most 2/(2^B − 1) of uniform winning boards, as N grows. The guesser attains that: it plays out head 0, and cancels 1 if the first player wins and 2 otherwise. Each point is ${grouped(samples)} boards.`,
+    ],
+    figures: [
+      lineFigure({
+        name: 'one-head',
+        title: 'Guessing the nim-sum from one rollout head',
+        caption: `${ILLUSTRATION} The bound holds as N grows. On few heaps the guess often cannot be cancelled, and the fallback move may win by luck.`,
+        x: { title: 'Heaps (N)', log: true },
+        y: { title: 'Winning moves', log: true },
+        points: rows.flatMap(({ bits, heaps, rate, bound }) => [
+          { series: `B = ${bits}`, source: 'measured', x: heaps, y: rate },
+          { series: `B = ${bits}`, source: 'bound', x: heaps, y: bound },
+        ]),
+      }),
+    ],
+    tables: {
+      'one-head-scores': {
+        caption: "The guesser's share of winning moves, beside the bound",
+        head: ['B', ...GUESSER_HEAPS.map((heaps) => `N = ${heaps}`), 'Bound (paper)'],
+        rows: rows
+          .filter((row) => row.heaps === most)
+          .map(({ bits, bound }) => [
+            bits,
+            ...rows.filter((row) => row.bits === bits).map((row) => share(row.rate, 4)),
+            share(bound, 4),
+          ]),
+      },
+    },
+    checks: [atMost(`One head: widest gap to the bound at N = ${most}, in standard errors`, Math.max(...gaps), 4)],
+    ours: rows,
+  };
+}
+
+const [CHANGE_BITS, CHANGE_TRIES] = [4, 200];
+
+function measureChanges(changes: number, heaps: number) {
+  const circuit = changeCircuit({ heaps, bits: CHANGE_BITS }, changes);
+  const network = compile(circuit);
+  const run = evaluator(network);
+  const random = randomStream(0, `changes ${changes} ${heaps}`);
+  let wrong = 0;
+  for (let i = 0; i < CHANGE_TRIES; i++) {
+    const before = randomBoard(heaps, CHANGE_BITS, random);
+    const after = before.slice();
+    for (let n = 0; n < changes; n++) after[random.below(heaps)] = random.below(2 ** CHANGE_BITS);
+    const found = bitReader(run(bitsOf([...before, ...after], CHANGE_BITS))).number(CHANGE_BITS);
+    if (found !== (nimSum(before) ^ nimSum(after))) wrong++;
+  }
+  return {
+    changes,
+    heaps,
+    depth: depthOf(circuit.outputs),
+    layers: network.layers.length,
+    gates: countGates(network),
+    wrong,
+  };
+}
+
+function changeFindings(heapCounts: readonly number[]): Part {
+  const rows = [1, 2, 3].flatMap((changes) => heapCounts.map((heaps) => measureChanges(changes, heaps)));
+  const depthsAt = (changes: number) => new Set(rows.filter((row) => row.changes === changes).map((row) => row.depth));
+  return {
+    setup: [
+      `Bounded changes. If two boards differ in at most t heaps, the XOR of their nim-sums has a circuit whose depth does not grow with N. The paper's circuit lists every set of t heaps. Ours counts the changes of each bit up to t, which is smaller, and deeper for a larger t. Here B = ${CHANGE_BITS}.`,
+    ],
+    figures: [
+      lineFigure({
+        name: 'bounded-changes',
+        title: 'Depth of the circuit for at most t changed heaps',
+        caption: `${ILLUSTRATION} The depth is counted on the built circuits, NOT gates included.`,
+        x: { title: 'Heaps (N)', log: true },
+        y: { title: 'Boolean depth' },
+        points: rows.map(({ changes, heaps, depth }) => ({
+          series: `t = ${changes}`,
+          source: 'measured',
+          x: heaps,
+          y: depth,
+        })),
+      }),
+    ],
+    tables: {
+      'bounded-changes-sizes': {
+        caption: 'The circuits for bounded changes',
+        head: ['t', 'N', 'Depth', 'Layers', 'Gates'],
+        rows: rows.map(({ changes, heaps, depth, layers, gates }) => [changes, heaps, depth, layers, gates]),
+      },
+    },
+    checks: [
+      ...[1, 2, 3].map((t) => exactly(`Bounded changes, t = ${t}: distinct depths over all N`, depthsAt(t).size, 1)),
+      exactly(
+        `Bounded changes: wrong outputs, of ${grouped(rows.length * CHANGE_TRIES)}`,
+        rows.reduce((sum, row) => sum + row.wrong, 0),
+        0,
+      ),
+    ],
+    ours: rows,
+  };
+}
+
+export async function run({ scale, onProgress }: Job, size = SIZES[scale]): Promise<Findings> {
+  const measures = {
+    oneHead: () => oneHeadFindings(size.samples),
+    noise: () => noiseFindings(size.trials),
+    changes: () => changeFindings(size.heaps),
+  };
+  const parts: Part[] = [];
+  for (const measure of Object.values(measures)) {
+    parts.push(await measure());
+    onProgress?.({ task: 'measuring the bounds', done: parts.length, total: 3 });
+  }
+  return {
+    title: 'The bounds',
+    setup: [
+      'These results are theorems, so a program can only illustrate them.',
+      ...parts.flatMap((part) => part.setup),
+    ],
+    figures: parts.flatMap((part) => part.figures),
+    tables: Object.assign({}, ...parts.map((part) => part.tables)),
+    checks: parts.flatMap((part) => part.checks),
+    ours: Object.fromEntries(Object.keys(measures).map((name, i) => [name, parts[i].ours])),
+    published: PUBLISHED_THEOREMS,
+  };
+}

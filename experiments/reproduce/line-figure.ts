@@ -1,0 +1,50 @@
+import type { Figure } from '../output/figure.js';
+
+interface Axis {
+  readonly title: string;
+  readonly log?: boolean;
+  readonly domain?: [number, number];
+}
+
+interface Lines extends Pick<Figure, 'name' | 'title' | 'caption'> {
+  readonly x: Axis;
+  readonly y: Axis;
+  /** A colour for each series. The first source is drawn solid and with points, and the second dashed. */
+  readonly points: readonly { series: string; source: string; x: number; y: number }[];
+}
+
+export function lineFigure({ x, y, points, ...text }: Lines): Figure {
+  const distinct = <T>(values: T[]) => [...new Set(values)];
+  const [series, sources] = [
+    distinct(points.map((point) => point.series)),
+    distinct(points.map((point) => point.source)),
+  ];
+  const along = (field: string, { title, log, domain }: Axis) =>
+    ({
+      field,
+      type: 'quantitative',
+      title,
+      scale: { domain, ...(log && { type: 'log' as const, nice: false }) },
+    }) as const;
+  const legend = { columns: 3 };
+  return {
+    ...text,
+    data: points,
+    spec: {
+      height: 220,
+      encoding: {
+        x: { ...along('x', x), axis: x.log ? { values: distinct(points.map((point) => point.x)) } : {} },
+        y: { ...along('y', y), axis: { tickCount: 5 } },
+        color: { field: 'series', title: null, scale: { domain: series }, legend },
+      },
+      layer: [
+        {
+          mark: 'line',
+          encoding:
+            sources.length > 1 ? { strokeDash: { field: 'source', title: null, scale: { domain: sources } } } : {},
+        },
+        { mark: 'point', transform: [{ filter: { field: 'source', equal: sources[0] } }] },
+      ],
+    },
+  };
+}
