@@ -8,8 +8,6 @@ type Layers = Pick<Ops, 'dense' | 'lookup' | 'pairRelu' | 'layerNorm' | 'softmax
 export function fusedLayers({ empty, zeros, filled, op }: Runtime): Layers {
   const throughRelu = (dy: Tensor, y: Tensor) => filled(empty(y.shape), 'reluGradient', dy, y, y.size);
   const sumRows = (x: Tensor) => filled(zeros(x.shape.slice(1)), 'addRows', x, ...x.shape);
-  const scatter = (table: Tensor, dy: Tensor, ids: Int32Array) =>
-    filled(zeros(table.shape), 'lookupGradient', dy, ids, ...dy.shape);
 
   return {
     dense(x, w, given, activation) {
@@ -34,7 +32,9 @@ export function fusedLayers({ empty, zeros, filled, op }: Runtime): Layers {
       checkRows(ids, 0, table.shape[0]);
       const shape = [ids.length, table.shape[1]];
       const y = filled(empty(shape), 'lookup', table, ids, ...shape);
-      return op(y, { table }, (dy) => ({ table: () => scatter(table, dy, ids) }));
+      return op(y, { table }, (dy) => ({
+        table: () => filled(zeros(table.shape), 'lookupGradient', dy, ids, ...shape),
+      }));
     },
 
     pairRelu(a, aIds, b, bIds) {
@@ -45,8 +45,9 @@ export function fusedLayers({ empty, zeros, filled, op }: Runtime): Layers {
       const shape = [aIds.length, a.shape[1]];
       const y = filled(empty(shape), 'pairRelu', a, aIds, b, bIds, ...shape);
       return op(y, { a, b }, (dy) => {
-        const d = throughRelu(dy, y);
-        return { a: () => scatter(a, d, aIds), b: () => scatter(b, d, bIds) };
+        const dB = zeros(b.shape);
+        const dA = filled(zeros(a.shape), 'pairReluGradient', aIds, dB, bIds, dy, y, ...shape);
+        return { a: () => dA, b: () => dB };
       });
     },
 

@@ -19,6 +19,7 @@ type KernelName =
   | 'lookup'
   | 'lookupGradient'
   | 'pairRelu'
+  | 'pairReluGradient'
   | 'prepare'
   | 'reluGradient'
   | 'scale'

@@ -3,7 +3,7 @@
 // Forward, `gates` arrives holding the affine map of the state, and leaves holding what the backward step needs.
 // `next` may be `state`. Backward, `d` arrives as the gradient of the next state and leaves as that of the state,
 // less the part through the affine map, whose gradient goes to `dMap`. The token's gradient is added to `dToken`.
-import { ONE, sigmoid, sigmoidSlope, tanh, tanhSlope } from './curves';
+import { exp2, ONE, powerOfTwo, sigmoid, sigmoidOfExp, sigmoidSlope, tanh, tanhOfExp, tanhSlope } from './curves';
 import { add, addTo, get, mul, put, sub, zero } from './lanes';
 
 // @inline
@@ -17,20 +17,46 @@ function passBack(dMap: usize, dToken: usize, j: usize, gradient: v128, room: us
   addTo(dToken + j, gradient, room);
 }
 
+/** The bytes from `j` to `end`. A cell with `whole` vectors gets code of its own, in which no store is tested. */
+// @inline
+function roomAt(j: usize, end: usize, whole: bool): usize {
+  return whole ? 16 : end - j;
+}
+
 /** Keeps the reset gate, the update gate, the state's part of the fresh value, and the fresh value. */
 export function gruStep(next: usize, state: usize, token: usize, gates: usize, u: usize): void {
-  // Two short loops overlap better in the processor than one long chain.
-  for (let j: usize = 0; j < 2 * u; j += 16) put(gates + j, sigmoid(gate(gates, token, j)), 2 * u - j);
-  for (let j: usize = 0; j < u; j += 16) {
-    const fresh = tanh(add(get(token + 2 * u + j), mul(get(gates + j), get(gates + 2 * u + j))));
-    put(gates + 3 * u + j, fresh, u - j);
-    put(next + j, add(fresh, mul(get(gates + u + j), sub(get(state + j), fresh))), u - j);
-  }
+  if ((u & 15) === 0) gruForward(next, state, token, gates, u, true);
+  else gruForward(next, state, token, gates, u, false);
 }
 
 export function gruBack(d: usize, dMap: usize, dToken: usize, state: usize, gates: usize, u: usize): void {
+  if ((u & 15) === 0) gruBackward(d, dMap, dToken, state, gates, u, true);
+  else gruBackward(d, dMap, dToken, state, gates, u, false);
+}
+
+// @inline
+function gruForward(next: usize, state: usize, token: usize, gates: usize, u: usize, whole: bool): void {
+  // Short loops overlap better in the processor than one long chain.
+  const fresh = gates + 3 * u;
+  for (let j: usize = 0; j < 2 * u; j += 16) put(gates + j, powerOfTwo(gate(gates, token, j)), roomAt(j, 2 * u, whole));
+  for (let j: usize = 0; j < 2 * u; j += 16) put(gates + j, exp2(get(gates + j)), roomAt(j, 2 * u, whole));
+  for (let j: usize = 0; j < 2 * u; j += 16) put(gates + j, sigmoidOfExp(get(gates + j)), roomAt(j, 2 * u, whole));
   for (let j: usize = 0; j < u; j += 16) {
-    const room = u - j;
+    const x = add(get(token + 2 * u + j), mul(get(gates + j), get(gates + 2 * u + j)));
+    put(fresh + j, powerOfTwo(add(x, x)), roomAt(j, u, whole));
+  }
+  for (let j: usize = 0; j < u; j += 16) put(fresh + j, exp2(get(fresh + j)), roomAt(j, u, whole));
+  for (let j: usize = 0; j < u; j += 16) {
+    const value = tanhOfExp(get(fresh + j));
+    put(fresh + j, value, roomAt(j, u, whole));
+    put(next + j, add(value, mul(get(gates + u + j), sub(get(state + j), value))), roomAt(j, u, whole));
+  }
+}
+
+// @inline
+function gruBackward(d: usize, dMap: usize, dToken: usize, state: usize, gates: usize, u: usize, whole: bool): void {
+  for (let j: usize = 0; j < u; j += 16) {
+    const room = roomAt(j, u, whole);
     const dNext = get(d + j);
     const reset = get(gates + j);
     const update = get(gates + u + j);

@@ -29,10 +29,14 @@ export function prepareCurves(): void {
   C5 = f32x4.splat(0.00132647274);
 }
 
-/** Clamped to between 2^-60 and 2^60. */
+/** The power of 2 that is `exp(x)`, clamped to between -60 and 60. */
 // @inline
-export function exp(x: v128): v128 {
-  const power = f32x4.pmin(f32x4.pmax(mul(x, LOG2_E), LOWEST), HIGHEST);
+export function powerOfTwo(x: v128): v128 {
+  return f32x4.pmin(f32x4.pmax(mul(x, LOG2_E), LOWEST), HIGHEST);
+}
+
+// @inline
+export function exp2(power: v128): v128 {
   const rounded = add(power, ROUNDER);
   const rest = sub(power, sub(rounded, ROUNDER));
   const square = mul(rest, rest);
@@ -42,15 +46,29 @@ export function exp(x: v128): v128 {
 }
 
 // @inline
-export function sigmoid(x: v128): v128 {
-  const grown = exp(x);
+export function exp(x: v128): v128 {
+  return exp2(powerOfTwo(x));
+}
+
+// @inline
+export function sigmoidOfExp(grown: v128): v128 {
   return f32x4.div(grown, add(grown, ONE));
+}
+
+/** `tanh(x)`, from `exp(2x)`. */
+// @inline
+export function tanhOfExp(grown: v128): v128 {
+  return f32x4.div(sub(grown, ONE), add(grown, ONE));
+}
+
+// @inline
+export function sigmoid(x: v128): v128 {
+  return sigmoidOfExp(exp(x));
 }
 
 // @inline
 export function tanh(x: v128): v128 {
-  const grown = exp(add(x, x));
-  return f32x4.div(sub(grown, ONE), add(grown, ONE));
+  return tanhOfExp(exp(add(x, x)));
 }
 
 /** The derivative of the sigmoid, from its value. */

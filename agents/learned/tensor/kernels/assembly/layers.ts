@@ -105,6 +105,28 @@ export function pairRelu(y: usize, a: usize, aIds: usize, b: usize, bIds: usize,
   }
 }
 
+export function pairReluGradient(
+  dA: usize,
+  aIds: usize,
+  dB: usize,
+  bIds: usize,
+  dy: usize,
+  y: usize,
+  rows: usize,
+  columns: usize,
+): void {
+  const width = columns << 2;
+  for (let i: usize = 0; i < rows; i++) {
+    const left = rowOf(dA, aIds, i, width);
+    const right = rowOf(dB, bIds, i, width);
+    for (let j: usize = 0; j < width; j += 16) {
+      const d = throughRelu(get(dy + i * width + j), get(y + i * width + j));
+      addTo(left + j, d, width - j);
+      addTo(right + j, d, width - j);
+    }
+  }
+}
+
 /** Leaves each row's mean and the inverse of its spread in `moments`. */
 export function layerNorm(
   y: usize,
