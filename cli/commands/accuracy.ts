@@ -1,3 +1,4 @@
+import { stamped } from '../../src/io/provenance.js';
 import { loadRules } from '../../src/io/rules.js';
 import { familyFlags, requiredFamily, roleFlag } from '../family-flags.js';
 import {
@@ -38,9 +39,9 @@ export const command = defineCommand({
     const family = await requiredFamily(flags);
     const { role, method, samples, budget, seed } = flags;
     const rules = await loadRules(flags.rules);
-    const result = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent) =>
+    const result = await withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent, file) =>
       withProgress(({ onProgress }) =>
-        accuracy(agent, family, { rules, role, method, samples, budget, seed, onProgress }),
+        stamped(file, () => accuracy(agent, family, { rules, role, method, samples, budget, seed, onProgress })),
       ),
     );
     if (flags.json) printJson(result);

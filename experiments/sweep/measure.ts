@@ -86,7 +86,7 @@ export function questionOf(measure: Measure): Pick<FamilyMeasure, 'family' | 'me
 /** `base` is the folder that a module of rules is named from. */
 export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
   const stated = Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)) as ScoreSpec;
-  const { accuracy, mastery = [], proof, unrounded, seed, budget } = { ...DEFAULT_SCORE, ...stated };
+  const { accuracy, mastery = [], policy = [], proof, unrounded, seed, budget } = { ...DEFAULT_SCORE, ...stated };
   const shared = { weights: 'final', ...(spec.rules !== undefined && gameOf(spec.rules, base)) } as const;
   const rising = (sizes?: number[]) => sizes?.toSorted((a, b) => a - b);
   const on = (entry: Omit<MasterySpec, 'feed' | 'only'>) => {
@@ -104,6 +104,7 @@ export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
       const only = MASTERIES.filter((kind) => entry.only?.includes(kind) ?? true);
       return (entry.feed ?? [null]).map((feed) => ({ kind: 'mastery', ...on(entry), feed, only }) as const);
     }),
+    ...policy.map((entry) => ({ kind: 'policy', ...on(entry) }) as const),
     ...(proof ? [{ kind: 'proof', ...shared, ...(proof !== true && proof), budget } as const] : []),
   ];
   // Unrounded weights have no finite state for the automaton method to search.

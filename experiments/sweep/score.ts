@@ -3,13 +3,14 @@ import type { Agent } from '../../src/agent/agent.js';
 import { familyFor, inGame } from '../../src/agent/fit.js';
 import type { FamilySpec } from '../../src/game/family.js';
 import { type Ruleset, rulesName } from '../../src/game/rules.js';
+import { accuracy, checkAccuracy, hasPredictions } from '../../src/mastery/accuracy/accuracy.js';
 import { checkEvidence, type Evidence } from '../../src/mastery/evidence.js';
 import { checkMastery, mastery } from '../../src/mastery/mastery.js';
 import { winningMoveRate } from '../../src/mastery/rate.js';
 import { InputError } from '../../src/support/errors.js';
 import { type Measure, questionOf } from './measure.js';
 import type { PlannedRun } from './plan.js';
-import { coversSetting, type Scored, scoreOn, type Trained } from './result.js';
+import { coversSetting, policyScores, type Scored, scoreOn, type Trained } from './result.js';
 import { loadGame } from './settings.js';
 
 /** What a run's training left, whoever did it. */
@@ -79,29 +80,41 @@ async function apply(agent: Agent, measure: Measure, run: PlannedRun, rules: Rul
   const bits = given.bits ?? ('heaps' in given ? (run.config.bits ?? agent.bits ?? DEFAULT_BITS) : undefined);
   const family = { ...given, bits } as FamilySpec;
   const setting = { measure, feed: agent.feed ?? null, rules: rulesName(inGame(agent, rules).rules) };
+  const { samples, seed, budget } = { samples: undefined, seed: undefined, budget: undefined, ...measure };
+  const options = { method, role, rules, samples, seed, budget };
+  const ofPolicy = { ...options, method: method === 'exact' ? method : 'sampled' } as const;
   try {
-    checkMastery(agent, family, { method, role, rules, budget: 'budget' in measure ? measure.budget : undefined });
+    if (measure.kind === 'policy') checkAccuracy(agent, family, ofPolicy);
+    else checkMastery(agent, family, options);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    // The agent is named by its path, which has no place in a result that others will read.
-    return {
-      ...setting,
-      refused: error.message.replace(/agent "(?:[^"\\]|\\.)*"/g, 'it').replaceAll(agent.name, 'it'),
-    };
+    return { ...setting, refused: refusal(error, agent) };
   }
   const scored = { ...setting, bits: bits ?? familyFor(agent, family).bits };
+  const policy = (): Promise<Partial<Scored>> =>
+    accuracy(agent, family, ofPolicy).then(
+      (result) => ({ policy: policyScores.parse(result), assumes: [...result.assumes] }),
+      // That the boards are too many for the budget shows only on the way.
+      (error) =>
+        /^method exact does not apply/.test(error.message) ? { refused: refusal(error, agent) } : Promise.reject(error),
+    );
+  if (measure.kind === 'policy') return { ...scored, ...(await policy()) };
   if (measure.kind === 'accuracy') {
-    const { heaps, samples, seed } = measure;
-    return { ...scored, accuracy: await winningMoveRate(agent, { heaps, bits: bits as number, samples, seed, rules }) };
+    const shape = { heaps: measure.heaps, bits: bits as number };
+    return { ...scored, accuracy: await winningMoveRate(agent, { ...shape, samples, seed, rules }) };
   }
-  const { only, samples, seed } = { only: ['strong' as const], samples: undefined, seed: undefined, ...measure };
-  const result = await mastery(agent, family, { method, role, rules, only, samples, seed, budget: measure.budget });
+  const only = measure.kind === 'proof' ? (['strong'] as const) : measure.only;
+  const result = await mastery(agent, family, { ...options, only });
   const masteries = only.map((name) => {
-    const { witness } = result[name];
-    return [
-      name,
-      { ...result[name], witness: JSON.stringify(witness).length > MAX_WITNESS_CHARACTERS ? null : witness },
-    ];
+    const isShort = JSON.stringify(result[name].witness).length <= MAX_WITNESS_CHARACTERS;
+    return [name, { ...result[name], witness: isShort ? result[name].witness : null }];
   });
-  return { ...scored, ...Object.fromEntries(masteries), assumes: result.assumes };
+  const isUnasked = method !== 'automaton' && run.measures.every(({ kind }) => kind !== 'policy');
+  const also = isUnasked && (await hasPredictions(agent, family, { rules })) ? await policy() : {};
+  return { ...scored, ...Object.fromEntries(masteries), policy: also.policy, assumes: result.assumes };
+}
+
+/** The agent is named by its path, which has no place in a result that others will read. */
+function refusal(error: unknown, { name }: Agent): string {
+  if (!(error instanceof InputError)) throw error;
+  return error.message.replace(/agent "(?:[^"\\]|\\.)*"/g, 'it').replaceAll(name, 'it');
 }

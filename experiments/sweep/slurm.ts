@@ -49,6 +49,7 @@ export async function submitSweep(sweep: string | SweepSpec, options: SlurmOptio
   const named = passed.findLast((option) => /^--clusters?=/.test(option))?.replace(/^.*?=/, '');
   const clusters = named || process.env.SBATCH_CLUSTERS || process.env.SLURM_CLUSTERS || undefined;
   let size = await arraySize(clusters);
+  let refused = size + 1;
   const folder = join(options.out, 'slurm');
   const shared = {
     out: resolve(options.out),
@@ -75,7 +76,7 @@ export async function submitSweep(sweep: string | SweepSpec, options: SlurmOptio
       else if (isTest && /to start at/.test(said)) estimates.push(said);
       else if (TOO_MANY.test(said)) {
         // Each task counts as a job, and only the controller knows all the limits that apply, so it is asked again.
-        size = Math.floor(runs.length / 2);
+        [refused, size] = [runs.length, Math.floor(runs.length / 2)];
         continue;
       } else {
         const sent = jobs.flatMap(({ runs }) => runs).length;
@@ -84,6 +85,8 @@ export async function submitSweep(sweep: string | SweepSpec, options: SlurmOptio
         throw new InputError(`sbatch failed: ${said}${rest}`);
       }
       left.splice(0, runs.length);
+      // With the option `wait` the queue is empty again, so the largest array that fits is worth finding.
+      size = Math.floor((size + refused) / 2);
     }
     const [queued, deferred] = [missing.filter(isQueued), left].map((runs) => runs.map(({ id }) => id));
     return { ...inspectSweep(options.out, plan), jobs, queued, deferred, estimates };

@@ -94,6 +94,7 @@ const scoreSpec = z.strictObject({
     .strictObject({ heaps: listOf(heaps), bits: listOf(bits).optional(), samples: samples.optional() })
     .nullish(),
   mastery: z.array(masterySpec).optional(),
+  policy: z.array(z.strictObject({ ...onFamily, method: choice(['exact', 'sampled']) })).optional(),
   proof: z.union([flag, z.strictObject({ bits: orAny(bits) })], 'give true, false or {bits: any}').optional(),
   unrounded: flag.optional(),
   rules: rules.optional(),

@@ -192,9 +192,10 @@ function describe({ condition, finished }: Row) {
   const settings = Object.entries(condition.config).filter(([key, value]) => key !== 'seed' && value !== '');
   const refusals = new Set(finished.flatMap(({ scores }) => scores.flatMap(({ refused }) => refused ?? [])));
   const assumed = new Set(finished.flatMap(({ scores }) => scores.flatMap(({ assumes }) => assumes ?? [])));
-  const hashes = finished.map(({ seed, producedBy, trained }) => {
-    const hash = producedBy?.modelHash ?? trained.hash;
-    return html`<li>Seed ${seed}, ${hash === trained.hash ? 'weights' : 'file'}: <code>${hash}</code></li>`;
+  const hashes = finished.flatMap(({ seed, producedBy, trained }) => {
+    // Results of the first release have a hash of the weights alone.
+    const hash = producedBy ? producedBy.modelHash : `${trained.hash} (of its weights)`;
+    return hash ? html`<li>Seed ${seed}: <code>${hash}</code></li>` : [];
   });
   return html`<dt>${condition.name}</dt>
 <dd>${finished.length > 0 && html`Its first run: ${finished[0].trained.about}<br>`}

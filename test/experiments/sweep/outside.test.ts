@@ -75,6 +75,8 @@ test('a program gets its settings as data, is trained once, and is scored and re
   expect(costs.trainCpuSeconds).toBeGreaterThanOrEqual(0.08);
   // Below (1, 2) the winning boards are (1, 0), (0, 1), (0, 2) and (1, 2). It errs on the last, where 1 move of 3 wins.
   expect(scores[2].strong).toMatchObject({ verdict: 'refuted', passed: '3', total: '4' });
+  const mass = expect.closeTo((1 + 1 + 1 / 2 + 1 / 3) / 4, 6);
+  expect(scores[2].policy).toMatchObject({ move: 0.75, mass, valueWinning: 1, valueLost: 0 });
   expect(scores[3].refused).toMatch(/automaton does not apply/);
   expect(
     perfect.result.scores.map(({ rules, bits, accuracy, strong }) => [rules, bits, accuracy?.rate ?? strong.verdict]),
@@ -92,6 +94,7 @@ test('a program gets its settings as data, is trained once, and is scored and re
   await reportSweep(out);
   const table = (name) => readFileSync(join(out, 'report', `${name}.md`), 'utf8');
   expect(table('costs')).toMatch(/Evaluations.*mine +\| 1,234/s);
+  expect(table('policy')).toMatch(/mine .*75.0%.*70.8%/);
   expect(table('outcomes')).toMatch(/Rules.*perfect .*misere .*1 proved/s);
   for (const name of ['by-width', 'learning']) expect(existsSync(join(out, 'report', `${name}.svg`))).toBe(true);
 

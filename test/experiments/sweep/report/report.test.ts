@@ -206,6 +206,13 @@ test('the stored files of version 1 still open, and need no model', async () => 
   expect(readClaim(out, 'one').costs).toEqual(runs[1].result.costs);
 });
 
+test('the stored files of version 2 open, with their rules and widths', () => {
+  const out = join(ROOT, 'test/fixtures/sweep-v2');
+  const [{ status, result }] = inspectSweep(out, readPlan(out)).runs;
+  expect([status, result.scores[0]]).toMatchObject(['done', { rules: 'misere', bits: 3, accuracy: { rate: 1 } }]);
+  expect(readRecord('run', join(out, 'run.json')).trained).toBe(true);
+});
+
 test('the page warns of budgets that differ or were not spent, and the logged accuracy is summarised', async () => {
   const spec = { grid: { tokens: [1e6, 2e6] }, score: { accuracy: null } };
   const { page, summary, runs } = await reportSweep(
