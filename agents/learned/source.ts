@@ -1,5 +1,4 @@
 import { existsSync, statSync } from 'node:fs';
-import type { FamilySpec } from '../../src/game/family.js';
 import { mastery } from '../../src/mastery/mastery.js';
 import type { Score } from '../../src/mastery/result.js';
 import { InputError, show } from '../../src/support/errors.js';
@@ -21,10 +20,11 @@ export async function proveModel(model: StoredModel, onProgress?: OnProgress): P
   if (onProgress !== undefined && typeof onProgress !== 'function') {
     throw new InputError(`proveModel takes a progress function and no options, not ${show(onProgress)}`);
   }
-  if ((!model.machine && !model.bitwise) || model.config.maxTake || model.config.rules) return null;
-  const source = await METHODS[model.config.method].source(model, 'the rounded network', {});
-  const family = { heaps: 'any', bits: model.bitwise ? 'any' : model.config.bits } as FamilySpec;
-  return (await mastery(await source.agent(), family, { method: 'automaton', only: ['strong'], onProgress })).strong;
+  if (!model.machine && !model.bitwise) return null;
+  const agent = await (await METHODS[model.config.method].source(model, 'the rounded network', {})).agent();
+  const options = { method: 'automaton', only: ['strong'], onProgress } as const;
+  if (model.bitwise) return (await mastery(agent, { heaps: 'any', bits: 'any' }, options)).strong;
+  return (await mastery(agent, { heaps: 'any' }, options)).strong;
 }
 
 function modelIn(folder: string): string {

@@ -1,9 +1,11 @@
 import type { Options } from 'yargs';
 import type { Settings } from '../../agents/learned/methods.js';
+import type { StoredModel } from '../../agents/learned/trainer.js';
+import { rulesName } from '../../src/game/rules.js';
 import { provenance } from '../../src/io/provenance.js';
 import type { Score } from '../../src/mastery/result.js';
 import { witnessLines } from '../../src/mastery/text.js';
-import { grouped } from '../../src/support/errors.js';
+import { counted, grouped } from '../../src/support/errors.js';
 import { defineCommand, forceFlag, jsonFlag, numberFlag, textFlag } from '../flags.js';
 import { plainText, printJson } from '../print.js';
 
@@ -69,15 +71,17 @@ export const command = defineCommand({
       });
     const { about } = await resolveAgent(path, { cell: settings.cell as string | undefined });
     const costs = `${grouped(outcome.steps)} steps, ${grouped(outcome.tokens)} tokens, ${grouped(outcome.parameters)} parameters`;
-    for (const line of [`Saved ${path} (${costs}).`, about, ...verdictLines(strong, config.bits)])
+    for (const line of [`Saved ${path} (${costs}).`, about, ...verdictLines(strong, model)])
       console.log(plainText(line));
   },
 });
 
-function verdictLines(strong: Score | null, bits: number): string[] {
-  const claim = `strong mastery on any number of heaps of ${bits} bits`;
+function verdictLines(strong: Score | null, { config, bitwise, machine }: StoredModel): string[] {
+  const { rules } = bitwise ?? machine ?? {};
+  const game = rules ? ` under the rules ${rulesName(rules)}` : '';
+  const claim = `strong mastery${game} on any number of heaps of ${bitwise ? 'any size' : counted(config.bits, 'bit')}`;
   if (!strong)
-    return ['Not proved: only a rounded NIM player can be, for any heap count. "nimgym mastery" scores this one.'];
+    return ['Not proved: only a rounded network can be, for any heap count. "nimgym mastery" scores this one.'];
   if (strong.verdict === 'proved') return [`Proved: the rounded network has ${claim}.`];
   if (!strong.witness) return [`Not proved: ${claim} is undecided (${strong.reason}). The model is kept.`];
   return [

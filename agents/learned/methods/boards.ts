@@ -7,6 +7,12 @@ import type { Rounded, Stage } from '../models/model.js';
 /** A board with a move on it: uniform half the time, else mostly empty or of small heaps, which uniform draws miss. */
 export function trainingBoard({ heaps, bits }: Stage, rules: Ruleset, random: Random): Board {
   for (;;) {
+    // A misère move turns on whether a large heap stands alone, so these are one size, repeated, among 0s and 1s.
+    if (rules.misere && random.below(3) === 0) {
+      const [size, share] = [random.below(2 ** bits), random.next()];
+      const board = randomBoard(heaps, 1, random).map((small) => (random.next() < share ? size : small));
+      if (!isOver(board, rules)) return board;
+    }
     const kind = random.below(4);
     const drawn = randomBoard(heaps, kind === 0 ? 1 + random.below(bits) : bits, random);
     const share = random.next();

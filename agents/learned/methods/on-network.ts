@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { checkRules, type RulesSpec, recordOf, rulesName } from '../../../src/game/rules.js';
-import { grouped, InputError, parseChoice } from '../../../src/support/errors.js';
+import { counted, InputError, parseChoice } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
 import { NETWORKS } from '../models/networks.js';
 import { probe } from '../probe.js';
@@ -115,5 +115,3 @@ export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Me
     }),
   };
 }
-
-const counted = (count: number, noun: string) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;

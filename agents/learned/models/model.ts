@@ -1,6 +1,7 @@
 // What training methods ask of a network. They know none by name.
 import type { z } from 'zod';
-import type { Board, History } from '../../../src/game/board.js';
+import type { Prediction } from '../../../src/agent/agent.js';
+import { type Board, type History, type Move, moveOf } from '../../../src/game/board.js';
 import type { Ruleset } from '../../../src/game/rules.js';
 import type { LoadOptions, Source } from '../../source.js';
 import type { Matrix, Ops, Scalar, StoredWeights, Weights } from '../tensor/ops.js';
@@ -56,6 +57,8 @@ export interface Recipe {
   /** The noise ends, and later training ends, after this many steps in a row without a disagreement with lookahead. */
   readonly readySteps: number;
   readonly calmSteps: number;
+  /** Whether a wrong move, and not only a wrong value, keeps the noise going: for a state that only moves depend on. */
+  readonly readyMoves: boolean;
 }
 
 /** An architecture with its settings. It holds no weights, and no tensors between calls. */
@@ -127,6 +130,42 @@ export function predict(
     return pass.logits;
   });
   return { logits, values };
+}
+
+/** The most logits in one pass of `predictions`, unless one board has more. They bound its memory. */
+const MAX_LOGITS = 2 ** 17;
+
+/** On the last board of each history: the move of the first largest logit, their softmax, and the value if it has one. */
+export function predictions(
+  model: Model,
+  weights: StoredWeights,
+  histories: readonly History[],
+  bits: number,
+): (Move & Prediction)[] {
+  const boards = histories.map((history) => history[history.length - 1]);
+  const replies = new Array<Move & Prediction>(boards.length);
+  for (const heaps of new Set(boards.map((board) => board.length))) {
+    const places = [...boards.keys()].filter((i) => boards[i].length === heaps);
+    const actions = heaps * 2 ** bits;
+    while (places.length > 0) {
+      const some = places.splice(0, Math.ceil(MAX_LOGITS / actions));
+      const { logits, values } = predict(
+        model,
+        weights,
+        some.map((i) => boards[i]),
+        bits,
+      );
+      for (const [k, i] of some.entries()) {
+        const own = logits.subarray(k * actions, (k + 1) * actions);
+        const best = argmax(own, 0, actions);
+        const odds = Array.from(own, (logit) => Math.exp(logit - own[best]));
+        const sum = odds.reduce((a, b) => a + b);
+        const policy = odds.map((odd, action) => [action >> bits, action % 2 ** bits, odd / sum] as const);
+        replies[i] = { ...moveOf(best, bits), policy, ...(values && { value: Math.tanh(values[k] / 2) }) };
+      }
+    }
+  }
+  return replies;
 }
 
 /** The place of the first largest of `values[from]` to `values[to - 1]`, counted from `from`. */

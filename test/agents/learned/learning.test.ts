@@ -54,7 +54,7 @@ test('the built-in agent plays legal moves on lost boards too', async () => {
 test('handed the rules of another game, self-play learns that game', async () => {
   const out = scratch();
   const model = await train({ method: 'self-play', bits: 3, maxTake: 3 }, { out });
-  expect(await proveModel(model)).toBeNull();
+  expect((await proveModel(model)).verdict).toBe('proved');
   const [agent, wins] = [await loadAgent(out), solver(3)];
   const boards = Array.from({ length: 8 ** 5 }, (_, code) =>
     [0, 3, 6, 9, 12].map((shift) => (code >> shift) & 7),

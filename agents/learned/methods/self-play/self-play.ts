@@ -35,6 +35,7 @@ const RECIPE: Recipe = {
   noiseSteps: 600,
   readySteps: 50,
   calmSteps: 200,
+  readyMoves: false,
 };
 /** The chance of a random move in place of the best-scored one. */
 const EXPLORE = 0.2;
@@ -91,7 +92,8 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
       const value = pass.value as Matrix;
       const bidsAgree = () => pass.agrees?.(targets.scores) ?? movesAgree(pass.logits.dataSync(), targets);
       agreement = valueAgreement(value.dataSync(), targets);
-      calm = agreement === 1 && (state.phase !== 'settle' || bidsAgree());
+      const isReady = () => !recipe.readyMoves || movesAgree(pass.logits.dataSync(), targets);
+      calm = agreement === 1 && (state.phase === 'settle' ? bidsAgree() : isReady());
       return [
         ops.binaryCrossEntropy(value, targets.value),
         ops.crossEntropy(pass.logits, targets.policy),

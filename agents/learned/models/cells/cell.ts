@@ -1,5 +1,5 @@
 import type { Cell, Matrix, Ops, Scalar, Weights } from '../../tensor/ops.js';
-import type { Noise } from '../model.js';
+import type { Noise, Recipe } from '../model.js';
 
 /** A cell with what it says of itself. A user's cell says nothing more than `Cell` does. */
 export interface KnownCell extends Cell {
@@ -18,16 +18,25 @@ export interface Gates {
   /** Whether it can wipe its state, as the stream readout and memory need. */
   readonly forgets: boolean;
   /** The training settings that suit it. */
-  readonly defaults: Readonly<Record<string, number>>;
+  defaults(bits: number): Record<string, number>;
+  readonly recipe?: Partial<Recipe>;
   /** Stands in for `embed`, with the `--gates` control and the noise that drives the gates to their ends. */
   table(
     ops: Ops,
     weights: Weights,
     tokens: Matrix,
     options: { readonly control: string; readonly noise?: Noise },
-  ): { table: Matrix; penalty?(): Scalar };
+  ): GateTable;
   /** Called inside `tidy`. The last token is SEP, which a rounded cell never reads. */
   round(ops: Ops, weights: Weights, tokens: Matrix, control: string): RoundedCell;
+}
+
+export interface GateTable {
+  readonly table: Matrix;
+  /** A scan of its own, in place of `step` on rows of the table. */
+  scan?(ids: Int32Array, start: Matrix, keep: 'last' | 'all'): Matrix;
+  /** A term of the loss, asked for after the scan. */
+  penalty?(): Scalar;
 }
 
 /** A state is the set of units that are 1, and the first state is empty. */

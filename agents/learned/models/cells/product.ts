@@ -11,7 +11,7 @@ const gates: Gates = {
   prior: 'the cell multiplies gates, which favours parities',
   positive: 'Its gates were confined to [0, 1].',
   forgets: false,
-  defaults: { noise: 1 },
+  defaults: () => ({ noise: 1 }),
   table(ops, weights, tokens, { control, noise }) {
     const { tf } = ops;
     const hidden = ops.dense(tokens, weights.hidden as Matrix, weights.hiddenBias as Vector, 'relu');

@@ -11,8 +11,27 @@ export const SHARPNESS = 2;
 /** Added to the first logits of `keep`, so that a unit starts by remembering. */
 export const KEEP_BIAS = 0.5;
 const HIDDEN = 64;
-/** The weight of `restlessness` in the loss. */
 const STILLNESS = 0.01;
+/** The share of units that start as a choice of keep and flip, with the logits of set and reset lowered by this much. */
+const [FLIPPING, UNLIKELY] = [0.67, 3];
+
+export const switchGates: Gates = {
+  prior: 'each unit is one bit, which a row keeps, flips, sets or resets, and most start by keeping or flipping',
+  positive: 'Its switches could not flip.',
+  forgets: true,
+  defaults: (bits) => ({ units: 8 * Math.max(3, bits), learningRate: 0.006, noise: 1.5, tune: 500 }),
+  recipe: { readyMoves: true },
+  table(ops, weights, tokens, options) {
+    const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), options);
+    // Before the noise, the penalty would stop units that have not yet found their parity.
+    return { table, penalty: options.noise && (() => stillness(ops, table)) };
+  },
+  round(ops, weights, tokens, control) {
+    const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), { control });
+    const maps = bitMaps(table);
+    return { next: (state, row) => maps[row](state), units: (state) => unitsOf(state, table.shape[1] / MAPS.length) };
+  },
+};
 
 /**
  * Each unit is one bit, from -1, and the token gives it a chance of each map of one bit. Rounded to the likeliest maps,
@@ -21,13 +40,13 @@ const STILLNESS = 0.01;
 export const switchCell: KnownCell = {
   name: 'switch',
   title: 'A switch network',
-  gates: switchGates(),
+  gates: switchGates,
   start: -1,
   init: ({ inputs, units }, random) => ({
     hidden: uniformValues([inputs, HIDDEN], 1 / Math.sqrt(inputs), random),
     hiddenBias: uniformValues([HIDDEN], 1 / Math.sqrt(inputs), random),
     gate: uniformValues([HIDDEN, MAPS.length * units], 1 / Math.sqrt(HIDDEN), random),
-    gateBias: mapBias(HIDDEN, units, random),
+    gateBias: firstBias(units, random),
   }),
   embed: (tf, weights, tokens) => softmaxMaps(tf, switchLogits(tf, weights, tokens)),
   step(tf, _weights, state, chances) {
@@ -35,24 +54,6 @@ export const switchCell: KnownCell = {
     return tf.add(tf.mul(tf.sub(keep, flip), state), tf.sub(set, reset));
   },
 };
-
-function switchGates(): Gates {
-  return {
-    prior: 'each unit is one bit, which a row keeps, flips, sets or resets',
-    positive: 'Its switches could not flip.',
-    forgets: true,
-    defaults: { noise: 1.5, tune: 1000 },
-    table(ops, weights, tokens, options) {
-      const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), options);
-      return { table, penalty: () => ops.tf.mul(STILLNESS, restlessness(ops, table)) };
-    },
-    round(ops, weights, tokens, control) {
-      const table = chancesOf(ops, switchLogits(ops.tf, weights, tokens), { control });
-      const maps = bitMaps(table);
-      return { next: (state, row) => maps[row](state), units: (state) => unitsOf(state, table.shape[1] / MAPS.length) };
-    },
-  };
-}
 
 /** The softmax of `logits`, with the noise. Under the control `positive` no unit can flip. */
 export function chancesOf(ops: Ops, logits: Matrix, { control, noise }: { control: string; noise?: Noise }): Matrix {
@@ -83,15 +84,27 @@ export function switchLogits(tf: Tf, weights: Weights, tokens: Matrix): Matrix {
   return tf.mul(SHARPNESS, tf.add<Matrix>(tf.matMul(hidden, weights.gate), weights.gateBias));
 }
 
+/** Units that may set or reset soon forget, and seldom find a parity. So most start with those maps unlikely. */
+function firstBias(units: number, random: Random): Values {
+  const bias = mapBias(HIDDEN, units, random);
+  for (let unit = 0; unit < FLIPPING * units; unit++) {
+    for (const [map, by] of [KEEP_BIAS, 0, UNLIKELY, UNLIKELY].entries()) bias.values[map * units + unit] -= by;
+  }
+  return bias;
+}
+
 /** The first bias of a layer from `inputs` features to the logits of `units` units. */
 export function mapBias(inputs: number, units: number, random: Random): Values {
   const { shape, values } = uniformValues([MAPS.length * units], 1 / Math.sqrt(inputs), random);
   return { shape, values: values.map((value, i) => (i < units ? value + KEEP_BIAS : value)) };
 }
 
-/** The mean chance that a unit does not keep its bit. As a penalty it holds unused units still. */
-export function restlessness({ tf }: Ops, chances: Matrix): Scalar {
-  return tf.sub(1, tf.mean(tf.slice(chances, [0, 0], [-1, chances.shape[1] / MAPS.length])));
+/** A penalty on the mean chance that a unit does not keep its bit, which holds unused units still. */
+export function stillness(ops: Ops, chances: Matrix): Scalar {
+  const [width, units] = [chances.shape[1], chances.shape[1] / MAPS.length];
+  const weights = new Float32Array(chances.size).fill((STILLNESS * MAPS.length) / chances.size);
+  for (let keep = 0; keep < weights.length; keep += width) weights.fill(0, keep, keep + units);
+  return ops.weightedSum(chances, weights);
 }
 
 /** Chances of 1 for each unit's likeliest map, the first on a tie, and of 0 for the others. */
@@ -106,13 +119,4 @@ export function roundMaps(chances: Float32Array, units: number): Float32Array {
     }
   }
   return rounded;
-}
-
-/** `step` without tensors, on row `token` of a table of chances. */
-export function applyMaps(chances: Float32Array, token: number, state: readonly number[]): number[] {
-  const units = state.length;
-  return state.map((bit, unit) => {
-    const at = token * MAPS.length * units + unit;
-    return (chances[at] - chances[at + units]) * bit + (chances[at + 2 * units] - chances[at + 3 * units]);
-  });
 }

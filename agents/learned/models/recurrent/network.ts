@@ -13,7 +13,7 @@ import {
   type Weights,
 } from '../../tensor/ops.js';
 import { type Config, prefixed, under } from '../../trainer.js';
-import type { KnownCell } from '../cells/cell.js';
+import type { GateTable, KnownCell } from '../cells/cell.js';
 import type { Head, Noise, Pass } from '../model.js';
 
 export interface RecurrentConfig extends Config {
@@ -42,10 +42,7 @@ export interface Readout extends Blueprint {
 }
 
 /** The cell too. */
-export interface Net extends Readout {
-  /** The cell's table by token. */
-  readonly table: Matrix;
-  readonly penalty?: () => Scalar;
+export interface Net extends Readout, GateTable {
   readonly stateNoise?: Noise;
 }
 
@@ -128,6 +125,7 @@ export function timeMajor(sequences: readonly (readonly number[])[]): Int32Array
 }
 
 export function scan(net: Net, ids: Int32Array, start: Matrix, keep: 'last' | 'all' = 'last'): Matrix {
+  if (net.scan) return net.scan(ids, start, keep);
   const noise = net.stateNoise?.(ids.length * stateSize(net));
   return net.ops.scan({
     cell: net.cell,

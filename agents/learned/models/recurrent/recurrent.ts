@@ -1,16 +1,19 @@
 // `--network recurrent`: its settings, the model that methods train, and how a finished one plays.
 import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { PURE } from '../../../../src/agent/guard.js';
+import type { Ruleset } from '../../../../src/game/rules.js';
 import { InputError, quote } from '../../../../src/support/errors.js';
 import { choice } from '../../../../src/support/schema.js';
-import { bidderAgent, bidderController } from '../../../../src/tokens/bidder.js';
+import { bidderController, type Predictor, predictingAgent } from '../../../../src/tokens/bidder.js';
 import { machineBidder } from '../../../../src/tokens/machine.js';
 import { loadOps } from '../../tensor/backend.js';
 import type { Cell } from '../../tensor/ops.js';
-import { type StoredModel, shapesOf } from '../../trainer.js';
+import { rulesOf, type StoredModel, shapesOf } from '../../trainer.js';
 import { digestOf, importCell, isModulePath } from '../../user-code.js';
 import type { KnownCell } from '../cells/cell.js';
-import type { Head, Model, Network } from '../model.js';
+import { type Head, type Model, type Network, predictions } from '../model.js';
 import {
   assemble,
   type Blueprint,
@@ -26,7 +29,10 @@ import {
 import { networkAgent, networkBidder, run } from './player.js';
 import { roundNetwork } from './rounding.js';
 
-const TUNE = 1000;
+const TUNE = 500;
+
+/** Parities solve every game in which the last mover wins. Misère must also count its large heaps up to 2. */
+const cellFor = (rules: Ruleset) => (rules.misere ? 'switch2' : 'product');
 
 const settingsFor = (names: readonly string[]) => ({
   cell: z
@@ -58,7 +64,7 @@ export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig>
     settings: settingsFor(cells.map((cell) => cell.name)),
     heads: ['value', 'summary', 'diff'],
     complete(config, refuse) {
-      const cell = config.cell ?? (config.method === 'supervised' ? 'gru' : 'product');
+      const cell = config.cell ?? (config.method === 'supervised' ? 'gru' : cellFor(rulesOf(config)));
       const gates = builtIn(cell)?.gates;
       if (gates?.forgets === false) {
         if (config.readout === 'stream') refuse('readout', `the ${cell} cell has the latch readout only`);
@@ -74,7 +80,7 @@ export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig>
         noise: 0.25,
         // Other games reach states that play alone does not train.
         tune: config.rules ? TUNE : undefined,
-        ...gates?.defaults,
+        ...gates?.defaults(config.bits),
         ...(!rounds && { tune: undefined }),
       };
     },
@@ -104,17 +110,23 @@ export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig>
       const feed = options.feed ?? config.feed;
       if (machine) {
         const bidder = machineBidder(machine, name);
-        return { agent: () => bidderAgent(bidder, feed), controller: () => bidderController(bidder) };
+        const predictor = roundedPredictor(stored, heads, builtIn(config.cell));
+        return { agent: () => predictingAgent(bidder, feed, predictor), controller: () => bidderController(bidder) };
       }
       const cell = builtIn(config.cell) ?? (await customCell(stored, heads, name, options.cell));
       const edited = config.cellDigest && options.cell && digestOf(options.cell) !== config.cellDigest;
-      const assumes = edited
+      const changed = edited
         ? [`${options.cell} is the cell that it was trained with, although the file has changed`]
         : [];
       // A model plays on the default backend wherever it was trained, so its moves depend on the file alone.
       const network = { ops: await loadOps(), config, cell, heads, weights };
       return {
-        agent: () => ({ ...networkAgent(network, name, feed), assumes }),
+        agent() {
+          const agent = { ...networkAgent(network, name, feed), assumes: config.cellDigest ? [...changed, PURE] : [] };
+          if (config.feed) return agent;
+          const model = recurrentModel(network);
+          return { ...agent, predict: (histories) => predictions(model, weights, histories, config.bits) };
+        },
         controller: () => bidderController(networkBidder(network, name)),
       };
     },
@@ -129,6 +141,7 @@ function recurrentModel(blueprint: Blueprint): Model {
   const gates = canRound(config, cell) ? cell.gates : undefined;
   return {
     ops,
+    recipe: gates?.recipe,
     init: () => firstWeights(config, heads, cell),
     frozen: (name) => config.gates === 'frozen' && name.startsWith('cell.'),
     forward(weights, boards, { noise, games }) {
@@ -138,6 +151,25 @@ function recurrentModel(blueprint: Blueprint): Model {
     values: (weights, sizes, count) =>
       run({ ...blueprint, weights }, (net) => head(net, 'value', scan(net, sizes, firstState(net, count)))),
     round: gates && ((weights) => roundNetwork(blueprint, gates, weights)),
+  };
+}
+
+/**
+ * The policies and values of the network that a machine was tabulated from. There are none if the stored cell does not
+ * round to that machine, since Adam's momentum moves a product cell on for a while after it is rounded.
+ */
+function roundedPredictor(stored: StoredModel<RecurrentConfig>, heads: readonly Head[], cell?: KnownCell): Predictor {
+  const { config, weights, machine, signs } = stored;
+  async function rebuild(): Promise<Model | null> {
+    if (!cell?.gates) return null;
+    const made = roundNetwork({ ops: await loadOps(), config, cell, heads }, cell.gates, weights);
+    return 'step' in made && isDeepStrictEqual([made.step, made.signs], [machine?.step, signs]) ? made : null;
+  }
+  let rebuilt: Promise<Model | null> | undefined;
+  return async (histories) => {
+    rebuilt ??= rebuild();
+    const model = await rebuilt;
+    return model ? predictions(model, weights, histories, config.bits) : histories.map(() => ({}));
   };
 }
 

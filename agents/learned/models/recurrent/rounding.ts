@@ -4,7 +4,7 @@ import { grouped } from '../../../../src/support/errors.js';
 import { MACHINE_FORMAT, type Machine, withRules } from '../../../../src/tokens/machine.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
 import { toTensors } from '../../tensor/optimizer.js';
-import { under } from '../../trainer.js';
+import { prefixed, under } from '../../trainer.js';
 import type { Gates, RoundedCell } from '../cells/cell.js';
 import { argmax, evaluate, type Rounded } from '../model.js';
 import { type Blueprint, bidHead, head, passFrom, readout } from './network.js';
@@ -42,7 +42,7 @@ export function roundNetwork(
   blueprint: Blueprint,
   gates: Gates,
   stored: StoredWeights,
-): Rounded | { notRounded: string } {
+): (Rounded & Pick<Automaton, 'step'> & Pick<RoundedCell, 'signs'>) | { notRounded: string } {
   const { ops, config } = blueprint;
   let cell!: RoundedCell;
   ops.tf.tidy(() => {
@@ -54,6 +54,8 @@ export function roundNetwork(
   const { step } = automaton;
   return {
     ops,
+    step,
+    signs: cell.signs,
     init: () => stored,
     forward(weights, boards) {
       const ends = boards.map((board) => board.reduce((state, row) => step[state][row], 0));
@@ -72,6 +74,8 @@ export function roundNetwork(
     tabulate: (weights, rules) => ({
       machine: tabulateBids(blueprint, weights, automaton, rules),
       ...(cell.signs && { signs: cell.signs }),
+      // Adam's momentum moves the cell on, so a tuned network keeps it as it was when it was rounded.
+      ...(config.tune !== undefined && { weights: { ...weights, ...prefixed('cell.', under('cell.', stored)) } }),
     }),
   };
 }

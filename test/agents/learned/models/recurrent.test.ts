@@ -26,7 +26,8 @@ async function untrained(settings) {
 const SHAPES = [
   { cell: 'product' },
   { cell: 'switch' },
-  { cell: 'switch', readout: 'stream', memory: true, feed: 'decision' },
+  { cell: 'switch2' },
+  { cell: 'switch2', readout: 'stream', memory: true, feed: 'decision' },
   ...['gru', 'lstm', 'elman'].flatMap((cell) => ['latch', 'stream'].map((readout) => ({ cell, readout }))),
   { cell: 'gru', memory: true, feed: 'decision' },
   { cell: 'lstm', readout: 'stream', memory: true, feed: 'post-move' },
