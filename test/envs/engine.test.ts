@@ -11,7 +11,7 @@ const anyGame = fc.constantFrom(...Object.values(GAMES));
 test('the engine ends a game exactly when no move is left, and keeps its history', () => {
   fc.assert(
     fc.property(anyGame, fc.array(anyBoard(4, 3), { minLength: 2, maxLength: 2 }), fc.nat(), (game, starts, pick) => {
-      const engine = new Engine(checkRules(game.rules));
+      const engine = new Engine(checkRules(game.rules), []);
       for (const start of starts) {
         engine.start(start);
         const history = [start];
