@@ -89,7 +89,7 @@ async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgre
   const stop = new AbortController();
   const start = (job: LearnerJob) =>
     runInWorker<typeof work>('experiments/compare/worker', job, { onProgress, signal: stop.signal });
-  // Each worker takes about 150 MB, so two run at a time: the last learner, which takes longest, and the others in turn.
+  // To save memory two workers run at a time: the last learner, which leads the report, and the others in turn.
   const running: Promise<Entry>[] = [];
   for (const [i, job] of learners.entries()) {
     running.push(i === 0 || i === learners.length - 1 ? start(job) : running[i - 1].then(() => start(job)));

@@ -23,7 +23,8 @@ export function comparisonFiles(folder: string) {
 }
 
 export const TABLE_NAME = 'mastery';
-const OWN_TABLE = /^mastery\.(md|csv|tex)$/;
+export const POLICY_TABLE_NAME = 'policies';
+const OWN_TABLE = /^(mastery|policies)\.(md|csv|tex)$/;
 const OWN_FIGURE = /^(accuracy(-by-width)?|learning|(units|states|automata)-\d+)\.(pdf|svg|png|csv|json)$/;
 
 /** A family in a few words that no other family has. */
@@ -74,9 +75,9 @@ export function openFolder(folder: string): void {
   makeFolder(comparisonFiles(folder).figures);
 }
 
-/** Writes the results, and removes the page and figures of earlier ones, so that none can outlive what it shows. */
+/** Writes the results, and removes the page, tables and figures of earlier ones, so that none can outlive what it shows. */
 export function writeResults(folder: string, compared: Compared, agents: readonly ComparedAgent[]): void {
   const { results, report, figures } = comparisonFiles(folder);
   writeJson(results, { ...COMPARISON_FORMAT, writtenBy: VERSION, compared, agents });
-  for (const file of [report, ...matching(figures, OWN_FIGURE)]) removeStored(file);
+  for (const file of [report, ...matching(folder, OWN_TABLE), ...matching(figures, OWN_FIGURE)]) removeStored(file);
 }

@@ -76,7 +76,7 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
   const scoring = { family, rules, ...how };
   const { curveHeaps: _, ...masteryOptions } = how;
   for (const { agent } of entrants) checkMastery(agent, family, { ...masteryOptions, rules });
-  const learners = Object.entries(trains ? DEFAULT_LEARNERS : {}).map(([name, own]) => {
+  const learners = Object.entries(trains ? defaultLearners(scoring) : {}).map(([name, own]) => {
     const config = parseConfig({ bits: family.bits, rules, seed: how.seed, steps, ...own }, 'the default learners');
     // A folder named by its whole path cannot be taken for another kind of agent argument.
     return { name, config, folder: resolve(join(out, name)), force, feed, scoring };
@@ -93,11 +93,15 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
   return { entrants, learners, scoring, feed: feed ?? 'decision', compared };
 }
 
-/** The settings of each default learner, by its name. */
-const DEFAULT_LEARNERS: Record<string, Settings> = {
-  'self-play': { method: 'self-play' },
-  supervised: { method: 'supervised' },
-};
+/** The settings of each default learner, by its name. The bitwise network is for NIM, which is solved bit by bit. */
+function defaultLearners({ family, rules }: Scoring): Record<string, Settings> {
+  const bitwise = { method: 'self-play', network: 'bitwise', bits: Math.min(family.bits, DEFAULT.bits) };
+  return {
+    'self-play': { method: 'self-play' },
+    supervised: { method: 'supervised' },
+    ...(rules === 'nim' && { 'self-play-bitwise': bitwise }),
+  };
+}
 
 async function loadEntrants(given: readonly (string | Agent)[], options: LoadOptions, opened: Agent[]) {
   const entrants: Entrant[] = [];

@@ -7,15 +7,16 @@ import { counted, grouped } from '../../src/support/errors.js';
 import { type Diagram, type Figure, figureHtml, writeFigure } from '../output/figure.js';
 import { type Content, html } from '../output/html.js';
 import { section, writePage } from '../output/page.js';
-import { writeTable } from '../output/table.js';
+import { tableHtml, writeTable } from '../output/table.js';
 import { automataFigure, besideBouton } from './figures/automata.js';
 import { accuracyFigure, learningFigure } from './figures/curves.js';
 import { stateGroups, statesFigure, unitGroups, unitsFigure } from './figures/inside.js';
 import { widthsFigure } from './figures/widths.js';
 import { byProminence, findingsOf, kindOf } from './findings.js';
-import { comparisonFiles, TABLE_NAME } from './folder.js';
+import { comparisonFiles, POLICY_TABLE_NAME, TABLE_NAME } from './folder.js';
 import { masteryHtml, notesOf, summaryTable, TABLE_STYLE, tidyTable, verdictHtml } from './mastery-table.js';
 import { playSection } from './play/page.js';
+import { policyTables } from './policy-table.js';
 import type { ComparedAgent, Entry, Scoring } from './score.js';
 import { WITNESS_STYLE, witnessesHtml, witnessId } from './witnesses.js';
 
@@ -56,6 +57,8 @@ export async function writeReport(folder: string, entries: readonly Entry[], sco
   const accuracy = [await draw(widthsFigure(featured, rules)), await draw(accuracyFigure(featured, scoring))];
   const learning = await draw(learningFigure(ranked, rules));
   writeTable(folder, TABLE_NAME, summaryTable(results), tidyTable(results));
+  const policies = policyTables(featured);
+  if (policies) writeTable(folder, POLICY_TABLE_NAME, ...policies);
   const play = playSection(ranked, rules);
   const witnesses = featured.flatMap((result) => witnessesHtml(result, rowOf(result), solutionOf(rules)) ?? []);
   const findings = featured.map((result) => finding(result, rowOf(result)));
@@ -66,6 +69,13 @@ export async function writeReport(folder: string, entries: readonly Entry[], sco
     play?.body,
     section('mastery', 'Three kinds of mastery', definitions(), masteryHtml(results), glossary(results)),
     accuracySection(results, accuracy.filter(Boolean)),
+    policies &&
+      section(
+        'policies',
+        'Policies and values',
+        POLICIES,
+        tableHtml(policies[0], { cards: true, files: POLICY_TABLE_NAME }),
+      ),
     learning && section('learning', 'Training', learning, html`<ul>${featured.map(cost)}</ul>`),
     insides.length > 0 && section('inside', 'Inside the rounded networks', INSIDE, insides),
     witnesses.length > 0 && section('witnesses', 'Where they go wrong', WITNESSES, witnesses),
@@ -138,7 +148,10 @@ function glossary(results: readonly ComparedAgent[]): Content {
     scores.some(({ method }) => method === word),
   );
   const notes = results.flatMap((result) =>
-    notesOf(result).map((note) => html`<li><strong>${result.agent}</strong>. ${note}</li>`),
+    [
+      ...notesOf(result),
+      ...(result.policyError ? [`Its policy and values were not scored: ${result.policyError}`] : []),
+    ].map((note) => html`<li><strong>${result.agent}</strong>. ${note}</li>`),
   );
   return html`<ul class="glossary">${verdicts.map((word) => html`<li>${verdictHtml(word)} ${VERDICT_MEANINGS[word]}</li>`)}
 ${methods.map((word) => html`<li><strong>${word}</strong>: ${METHOD_MEANINGS[word]}</li>`)}
@@ -163,6 +176,9 @@ function cost({ agent, training, feed }: ComparedAgent): Content {
   return html`<li><strong>${agent}</strong> has ${counted(parameters, 'parameter')}. It trained for ${counted(steps, 'step')}
 on ${read}${lookahead}.</li>`;
 }
+
+const POLICIES = html`<p>A policy gives each move a probability, and a value says who is winning. These are the averages that studies
+of AlphaZero report. Mastery judges the move alone, and no average is a proof.</p>`;
 
 const INSIDE = html`<p>Rounding makes each unit of a network exactly one bit. That leaves a machine with finitely many states,
 which is what plays and is scored. These figures are computed from that machine.</p>`;

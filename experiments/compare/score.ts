@@ -6,11 +6,12 @@ import { fitted, misfit } from '../../src/agent/fit.js';
 import type { AnyWidthSpec, Family, FamilySpec, Role } from '../../src/game/family.js';
 import type { RulesRecord } from '../../src/game/rules.js';
 import { type Provenance, provenance } from '../../src/io/provenance.js';
+import { type AccuracyResult, accuracy, hasPredictions } from '../../src/mastery/accuracy/accuracy.js';
 import { checkEvidence, type Evidence } from '../../src/mastery/evidence.js';
 import { mastery } from '../../src/mastery/mastery.js';
 import { type Rate, winningMoveRate } from '../../src/mastery/rate.js';
 import type { MasteryResult, MethodChoice, Score } from '../../src/mastery/result.js';
-import { messageOf } from '../../src/support/errors.js';
+import { InputError, messageOf } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { bidderOf } from '../../src/tokens/bidder.js';
 import { bitwiseOf } from '../../src/tokens/bitwise.js';
@@ -53,6 +54,10 @@ interface Shape {
 }
 
 export interface ComparedAgent extends Row {
+  /** The scores of its policy and its values on the family; null if it gives neither. */
+  readonly policy: AccuracyResult | null;
+  /** Why they could not be scored. An agent may mean something else by those keys, which mastery does not read. */
+  readonly policyError: string | null;
   /** How often it picks a winning move on random winning boards, by heap count. */
   readonly accuracy: readonly (Rate & { readonly heaps: number })[];
   /** The same by heap count and width, for a learner or a bitwise machine. */
@@ -74,6 +79,8 @@ const CURVE_HEAPS = [1, 2, 3, 5, 8, 12, 20, 50, 100, 200, 500, 1000, 2000, 5000,
 const GRID = { heaps: [2, 3, 6, 8, 12, 20, 100, 1000], bits: [2, 3, 4, 6, 8, 16, 30] };
 /** A point has `most` boards, or as many as hold `cells` heaps in all, but no fewer than `fewest`. */
 const SIZES = { curve: { most: 1000, cells: 200_000, fewest: 50 }, grid: { most: 200, cells: 10_000, fewest: 30 } };
+/** A policy has an entry for every move, which makes a board dearer than in the other samples. */
+const POLICY_SAMPLES = 1000;
 /** No trained network of a fixed width is wider, and the search grows fourfold with each bit. */
 const MAX_PROOF_BITS = 8;
 
@@ -112,8 +119,9 @@ export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring
   const widths = [...new Set([...GRID.bits, family.bits])].filter((bits) => rules === 'nim' || bits <= family.bits);
   const hasGrid = (source.learned || bitwise) && !curve.error;
   const grid = await rates(entrant, scoring, hasGrid ? counts(GRID.heaps) : [], widths, 'grid', tell);
+  const { policy, policyError } = await policyScores(entrant, scoring, tell);
   const evidence: Evidence[] = [
-    { ...row, family },
+    { ...row, family, move: policy?.move },
     { family: { heaps: 'any', bits: family.bits }, role: 'both', strong: row.everyHeapCount },
     { family: { heaps: 'any', bits: 'any' }, role: 'both', strong: row.everyBoard },
     ...[...curve.points, ...grid.points].map((rate) => ({ family: rate, role: 'first' as const, rate })),
@@ -123,6 +131,8 @@ export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring
   return {
     result: {
       ...row,
+      policy,
+      policyError,
       accuracy: curve.points.map(({ bits: _, ...point }) => point),
       accuracyByWidth: grid.points,
       accuracyError: curve.error ?? grid.error,
@@ -134,6 +144,27 @@ export async function completeEntry(row: Row, entrant: Entrant, scoring: Scoring
     signs: model?.signs,
     bitwise,
   };
+}
+
+async function policyScores({ name, agent }: Entrant, scoring: Scoring, onProgress?: OnProgress) {
+  const { family, rules, role, budget, seed } = scoring;
+  const method = scoring.method === 'sampled' ? 'sampled' : 'auto';
+  const options = {
+    rules,
+    role,
+    method,
+    samples: Math.min(scoring.samples, POLICY_SAMPLES),
+    budget,
+    seed,
+    onProgress,
+  } as const;
+  try {
+    const scores = (await hasPredictions(agent, family, { rules })) && (await accuracy(agent, family, options));
+    return { policy: scores ? { ...scores, agent: name } : null, policyError: null };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { policy: null, policyError: error.message };
+  }
 }
 
 /** The rate of winning moves on each shape that the agent can read, up to its first error. */

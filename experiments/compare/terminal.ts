@@ -30,8 +30,9 @@ const indented = (text: string) => (text.match(/\S.{0,76}(?= |$)|\S+/g) ?? []).m
 /** What the table alone would leave out or let a reader mistake. */
 export function closingLines(results: readonly ComparedAgent[], folder: string): string[] {
   const sampled = results.some((result) => MASTERIES.some((name) => result[name].method === 'sampled'));
-  const notes = results.flatMap(({ agent, assumes, accuracyError: error }) => [
+  const notes = results.flatMap(({ agent, assumes, accuracyError: error, policyError }) => [
     ...assumes.map((assumption) => `${agent} assumes: ${assumption}`),
+    ...(policyError ? [`${agent} has no scores of its policy and values: ${policyError}`] : []),
     ...(error ? [`${agent} has no accuracy curve from heap count ${error.heaps} on: ${error.message}`] : []),
   ]);
   const paragraphs = [

@@ -42,6 +42,10 @@ export function panels(columns: number, width: number, note: string) {
   };
 }
 
+/** Small print under a figure, which stays with it where the caption does not. */
+export const footnote = (text: string[], width: number) =>
+  ({ text, orient: 'bottom', fontSize: 11, fontWeight: 'normal', color: '#505050', limit: width - 20 }) as const;
+
 export function accuracyFigure(results: readonly ComparedAgent[], { family, rules }: Scoring): Figure | null {
   const measured = results.filter(({ accuracy }) => accuracy.length > 0);
   if (measured.length === 0) return null;
@@ -106,14 +110,7 @@ function accuracySpec(count: number, longest: number, family: string, width: num
     { calculate: 'datum.trainedTo * 1.1', as: 'until' },
   ];
   return {
-    title: {
-      text: ['Under each name: the verdict on strong mastery', `of ${family}`],
-      orient: 'bottom',
-      fontSize: 11,
-      fontWeight: 'normal',
-      color: '#505050',
-      limit: width - 20,
-    },
+    title: footnote(['Under each name: the verdict on strong mastery', `of ${family}`], width),
     transform: [
       ...keys,
       { calculate: `datum.passed == datum.total ? '${kinds.domain[0]}' : '${kinds.domain[1]}'`, as: 'kind' },
@@ -233,7 +230,7 @@ export function learningFigure(entries: readonly Entry[], rules: Scoring['rules'
               type: 'quantitative',
               title: 'training step',
               scale: { zero: true },
-              axis: { tickCount: 4, tickMinStep: 1 },
+              axis: { tickCount: 3, tickMinStep: 1, format: '~s' },
             },
             y: { ...SHARE, field: 'value', title: 'share' },
             color: {

@@ -4,7 +4,7 @@ import { chanceRate } from '../../output/accuracy.js';
 import { type Figure, PHONE_WIDTH, type Spec } from '../../output/figure.js';
 import { COLOURS } from '../../output/theme.js';
 import type { ComparedAgent } from '../score.js';
-import { panels } from './curves.js';
+import { footnote, panels } from './curves.js';
 
 const distinct = (values: readonly number[]) => [...new Set(values)].sort((a, b) => a - b);
 
@@ -19,7 +19,9 @@ export function widthsFigure(results: readonly ComparedAgent[], rules: RulesReco
   const points = measured.flatMap(({ accuracyByWidth }) => accuracyByWidth);
   const [counts, widths] = [distinct(points.map(({ heaps }) => heaps)), distinct(points.map(({ bits }) => bits))];
   const shapes = widths.flatMap((bits) => counts.map((heaps) => ({ heaps, bits })));
-  const cells = measured.flatMap(({ agent, accuracyByWidth, trainedHeaps, training }) => {
+  const cells = measured.flatMap((result) => {
+    const { agent, accuracyByWidth, trainedHeaps, training, strong, everyHeapCount, everyBoard } = result;
+    const refuted = [strong, everyHeapCount, everyBoard].some((score) => score?.verdict === 'refuted');
     const region = trainedHeaps &&
       training && { from: trainedHeaps[0], to: trainedHeaps[1], bits: training.config.bits };
     const note = region
@@ -32,7 +34,7 @@ export function widthsFigure(results: readonly ComparedAgent[], rules: RulesReco
         rate = null,
       } = accuracyByWidth.find((at) => at.heaps === heaps && at.bits === bits) ?? {};
       const trained = Boolean(region && heaps >= region.from && heaps <= region.to && bits <= region.bits);
-      return { agent, note, heaps, bits, passed, total, rate, trained };
+      return { agent, note, refuted, heaps, bits, passed, total, rate, trained };
     });
   });
   const chance = shapes.map((shape) => ({
@@ -56,7 +58,11 @@ export function widthsFigure(results: readonly ComparedAgent[], rules: RulesReco
 }
 
 function widthsSpec(width: number, counts: number[], widths: number[]): Spec {
-  const { inner, keys, layout } = panels(width === PHONE_WIDTH ? 1 : 2, width, 'datum.note');
+  const { inner, keys, layout } = panels(
+    width === PHONE_WIDTH ? 1 : 2,
+    width,
+    "datum.note + (datum.refuted ? '\\nrefuted: it has a known mistake' : '')",
+  );
   const axis = { labelAngle: 0, ticks: false, domain: false, labelPadding: 5, grid: false };
   const x = { field: 'heaps', type: 'ordinal', title: 'heaps', scale: { domain: counts }, axis } as const;
   const y = {
@@ -72,6 +78,10 @@ function widthsSpec(width: number, counts: number[], widths: number[]): Spec {
     expr: `scale('${scale}', datum.${field})${far ? ` + bandwidth('${scale}')` : ''}`,
   });
   return {
+    title: footnote(
+      ['Percent of winning moves on random winning boards.', 'Frame: trained on. Dash: too wide or long to read.'],
+      width,
+    ),
     transform: keys,
     ...layout,
     spec: {

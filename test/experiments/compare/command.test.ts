@@ -3,32 +3,38 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withProgress } from '../../../cli/progress.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../helpers.js';
+import { expectTablesCompile } from '../output/latex.js';
 
 const BRIEF = ['--heaps', '5', '--bits', '2', '--steps', '20', '--samples', '50', '--curve-heaps', '8'];
+const LEARNERS = ['self-play', 'supervised', 'self-play-bitwise'];
 
-test('with no agents it trains both learners, says plainly that they failed, and reuses them', async () => {
+test('with no agents it trains its learners, says plainly that they failed, and reuses them', async () => {
   const out = scratch();
   const { exitCode, stdout, stderr } = await nimgym(['compare', ...BRIEF, '--out', out]);
   expect(exitCode, stderr).toBe(0);
   expect(stdout).toMatch(/^replay +proved 100% .*^random +refuted.*^self-play +refuted/ms);
   expect(stdout).toMatch(/^supervised \(a trained network\):\n {2}Strong mastery is refuted/m);
   const page = readFileSync(join(out, 'report.html'), 'utf8');
+  expect(stdout).toMatch(
+    /^self-play-bitwise .*:\n {2}Strong mastery is refuted.*heaps\s+are\s+written\s+in\s+binary/ms,
+  );
   expect(page).toMatch(/only the rules and who wins.*Training stopped at its limit/);
-  for (const file of ['accuracy', 'learning'].flatMap((name) =>
-    ['svg', 'png', 'csv', 'json'].map((kind) => `${name}.${kind}`),
+  for (const file of ['accuracy', 'accuracy-by-width', 'learning'].flatMap((name) =>
+    ['pdf', 'svg', 'png', 'csv', 'json'].map((kind) => `${name}.${kind}`),
   )) {
     expect(readdirSync(join(out, 'figures'))).toContain(file);
   }
   expect(readFileSync(join(out, 'figures/learning.svg'), 'utf8')).toContain('>winning moves on 20 heaps</text>');
 
-  const written = () => ['self-play', 'supervised'].map((run) => statSync(join(out, run, 'model.safetensors')).mtimeMs);
+  const written = () => LEARNERS.map((run) => statSync(join(out, run, 'model.safetensors')).mtimeMs);
   const before = written();
   const { agents } = await nimgymJson(['compare', ...BRIEF, '--out', out]);
   expect(written()).toEqual(before);
   expect(readFileSync(join(out, 'report.html'), 'utf8')).toBe(page);
-  expect(agents.filter(({ learned }) => learned).map(({ agent }) => agent)).toEqual(['self-play', 'supervised']);
+  expect(agents.filter(({ learned }) => learned).map(({ agent }) => agent)).toEqual(LEARNERS);
   const alone = await nimgymJson(['mastery', join(out, 'self-play'), '--heaps', '5', '--samples', '50']);
   expect(agents.find(({ agent }) => agent === 'self-play')).toMatchObject({ ...alone, agent: 'self-play' });
+  await expectTablesCompile(out);
 });
 
 test("another run in a learner's folder is refused before anything is trained", async () => {
@@ -61,6 +67,7 @@ test.each([
   [['replay', 'two-frame', '--method', 'automaton'], /two-frame/],
   [['--method', 'exact'], /exact/],
   [['--bits', '9'], /limit of 8 bits/],
+  [['replay', '--rules', 'subtract:0'], /subtract/],
   [['replay', '--steps', '5'], /--steps/],
   [['replay', '--board', '0,0'], /no stone/],
 ])('compare %j is refused with nothing written', async (args, cause) => {

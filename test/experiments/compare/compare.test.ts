@@ -161,6 +161,32 @@ describe('under other rules', () => {
   });
 });
 
+test('a policy and its values are scored beside mastery, and their table goes when they do', async () => {
+  // Of the 3 + 2 + 1 legal moves on (3), (2) and (1), one on each wins. The empty start is won too.
+  const uniform = {
+    name: 'uniform',
+    frames: 1,
+    move: ([[size]]) => ({
+      heap: 0,
+      to: 0,
+      value: 1,
+      policy: Array.from({ length: size }, (_, to) => [0, to, 1 / size]),
+    }),
+  };
+  const options = { out: scratch(), family: { heaps: 1, bits: 2 }, curveHeaps: 0 };
+  const { agents } = await compare({ ...options, agents: ['replay', uniform] });
+  expect(agents.map(({ policy }) => policy?.mass)).toEqual([undefined, expect.closeTo((1 / 3 + 1 / 2 + 1) / 3)]);
+  expect(read(options.out, 'policies.md')).toMatch(/uniform \| 100% \| 61\.1% \| 100% +\| 70\.8% \| all 3/);
+  const chatty = { ...uniform, move: () => ({ heap: 0, to: 0, value: 'good' }) };
+  const [result] = (await compare({ ...options, agents: [chatty], force: true })).agents;
+  expect(result).toMatchObject({
+    strong: { verdict: 'proved' },
+    policy: null,
+    policyError: expect.stringMatching(/good/),
+  });
+  expect(existsSync(join(options.out, 'policies.md'))).toBe(false);
+});
+
 describe('a crash', () => {
   test('on the family is an error that names the agent, and leaves no result', async () => {
     const out = scratch();
