@@ -35,6 +35,21 @@ export interface Cell {
   step(tf: Tf, weights: Weights, state: Matrix, embedded: Matrix): Matrix;
 }
 
+export type CellKernel = 'product' | 'elman' | 'switch' | 'gru' | 'lstm';
+
+const kernels = new WeakMap<Cell['step'], CellKernel>();
+
+/**
+ * Says which fused scan computes `step`. The mark is on the function, which is all that a scan uses of a cell: a variant
+ * with another `embed` is still fused, and one with another `step` never is, whatever its name.
+ */
+export function withKernel(kernel: CellKernel, step: Cell['step']): Cell['step'] {
+  kernels.set(step, kernel);
+  return step;
+}
+
+export const kernelOf = (cell: Cell): CellKernel | undefined => kernels.get(cell.step);
+
 /** A token number that leaves the state as it is, which pads the shorter sequences of a batch. */
 export const HOLD = -1;
 

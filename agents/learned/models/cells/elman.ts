@@ -1,5 +1,5 @@
 import { affineCell, mapState } from '../../tensor/affine-cell.js';
-import type { Matrix } from '../../tensor/ops.js';
+import { type Matrix, withKernel } from '../../tensor/ops.js';
 import type { KnownCell } from './cell.js';
 
 /** The simple recurrent network: PyTorch's `RNN` with tanh. */
@@ -7,5 +7,7 @@ export const elman: KnownCell = {
   name: 'elman',
   title: 'An Elman network',
   ...affineCell(1),
-  step: (tf, weights, state, embedded) => tf.tanh(tf.add<Matrix>(embedded, mapState(tf, weights, state))),
+  step: withKernel('elman', (tf, weights, state, embedded) =>
+    tf.tanh(tf.add<Matrix>(embedded, mapState(tf, weights, state))),
+  ),
 };

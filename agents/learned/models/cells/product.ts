@@ -1,5 +1,5 @@
 import { uniformValues } from '../../tensor/init.js';
-import type { Matrix, Vector } from '../../tensor/ops.js';
+import { type Matrix, type Vector, withKernel } from '../../tensor/ops.js';
 import { bitSet, type Gates, type KnownCell, unitsOf } from './cell.js';
 
 const HIDDEN = 64;
@@ -51,5 +51,5 @@ export const product: KnownCell = {
     const hidden = tf.relu(tf.add(tf.matMul(tokens, weights.hidden), weights.hiddenBias));
     return tf.tanh(tf.mul(SHARPNESS, tf.add<Matrix>(tf.matMul(hidden, weights.gate), weights.gateBias)));
   },
-  step: (tf, _weights, state, embedded) => tf.mul(state, embedded),
+  step: withKernel('product', (tf, _weights, state, embedded) => tf.mul(state, embedded)),
 };

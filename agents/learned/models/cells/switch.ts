@@ -1,6 +1,14 @@
 import type { Random } from '../../../../src/support/random.js';
 import { uniformValues } from '../../tensor/init.js';
-import type { Matrix, Ops, Scalar, Tf, Values, Weights } from '../../tensor/ops.js';
+import {
+  type Matrix,
+  type Ops,
+  type Scalar,
+  type Tf,
+  type Values,
+  type Weights,
+  withKernel,
+} from '../../tensor/ops.js';
 import { softmaxMaps } from '../../tensor/plain.js';
 import type { Noise } from '../model.js';
 import { bitSet, type Gates, type KnownCell, unitsOf } from './cell.js';
@@ -49,10 +57,10 @@ export const switchCell: KnownCell = {
     gateBias: firstBias(units, random),
   }),
   embed: (tf, weights, tokens) => softmaxMaps(tf, switchLogits(tf, weights, tokens)),
-  step(tf, _weights, state, chances) {
+  step: withKernel('switch', (tf, _weights, state, chances) => {
     const [keep, flip, set, reset] = tf.split(chances, MAPS.length, 1);
     return tf.add(tf.mul(tf.sub(keep, flip), state), tf.sub(set, reset));
-  },
+  }),
 };
 
 /** The softmax of `logits`, with the noise. Under the control `positive` no unit can flip. */
@@ -100,9 +108,9 @@ export function mapBias(inputs: number, units: number, random: Random): Values {
 }
 
 /** A penalty on the mean chance that a unit does not keep its bit, which holds unused units still. */
-export function stillness(ops: Ops, chances: Matrix): Scalar {
+export function stillness(ops: Ops, chances: Matrix, weight = STILLNESS): Scalar {
   const [width, units] = [chances.shape[1], chances.shape[1] / MAPS.length];
-  const weights = new Float32Array(chances.size).fill((STILLNESS * MAPS.length) / chances.size);
+  const weights = new Float32Array(chances.size).fill((weight * MAPS.length) / chances.size);
   for (let keep = 0; keep < weights.length; keep += width) weights.fill(0, keep, keep + units);
   return ops.weightedSum(chances, weights);
 }

@@ -1,10 +1,5 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { elman } from '../../models/cells/elman.js';
-import { gru } from '../../models/cells/gru.js';
-import { lstm } from '../../models/cells/lstm.js';
-import { product } from '../../models/cells/product.js';
-import { switchCell } from '../../models/cells/switch.js';
-import { type Cell, HOLD, type Matrix, type Ops, type Scan, type Weights } from '../ops.js';
+import { type CellKernel, HOLD, kernelOf, type Matrix, type Ops, type Scan, type Weights } from '../ops.js';
 import { isDifferentiating } from '../tfjs.js';
 import { checkLength, checkRows, checkShape, type Runtime } from './runtime.js';
 
@@ -17,17 +12,13 @@ interface Fused {
   readonly state: number;
 }
 
-/**
- * The key is the step function, which is all that a scan uses of a cell: a variant with another `embed` is still
- * fused, and one with another `step` never is, whatever its name.
- */
-const FUSED = new Map<Cell['step'], Fused>([
-  [product.step, { code: 0, gates: 0, token: 1, state: 1 }],
-  [elman.step, { code: 1, gates: 1, token: 1, state: 1 }],
-  [switchCell.step, { code: 2, gates: 0, token: 4, state: 1 }],
-  [gru.step, { code: 3, gates: 3, token: 3, state: 1 }],
-  [lstm.step, { code: 4, gates: 4, token: 4, state: 2 }],
-]);
+const FUSED: Readonly<Record<CellKernel, Fused>> = {
+  product: { code: 0, gates: 0, token: 1, state: 1 },
+  elman: { code: 1, gates: 1, token: 1, state: 1 },
+  switch: { code: 2, gates: 0, token: 4, state: 1 },
+  gru: { code: 3, gates: 3, token: 3, state: 1 },
+  lstm: { code: 4, gates: 4, token: 4, state: 2 },
+};
 
 export function fusedScan({ tf, call, empty, zeros, op }: Runtime, plainScan: Ops['scan']): Ops['scan'] {
   function scan({ weights, table, ids, start, noise, keep }: Scan, { code, gates, token, state }: Fused): Matrix {
@@ -63,7 +54,7 @@ export function fusedScan({ tf, call, empty, zeros, op }: Runtime, plainScan: Op
   }
 
   return (request) => {
-    const fused = FUSED.get(request.cell.step);
-    return fused ? scan(request, fused) : plainScan(request);
+    const kernel = kernelOf(request.cell);
+    return kernel ? scan(request, FUSED[kernel]) : plainScan(request);
   };
 }
