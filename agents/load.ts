@@ -15,6 +15,12 @@ import type { Source as AnySource, LoadOptions } from './source.js';
 export type { LoadOptions };
 export type Source = AnySource<StoredModel>;
 
+/** The trained models in the package, each from `nimgym train --method self-play --seed 0` on its network. */
+const SHIPPED: Readonly<Record<string, string>> = {
+  learned: 'model.safetensors',
+  'learned-bitwise': 'bitwise.safetensors',
+};
+
 const DEFAULT_TIMEOUT = 20;
 const MAX_TIMEOUT = 1_000_000;
 
@@ -47,9 +53,9 @@ export async function resolveAgent(argument: string, options: LoadOptions = {}):
     const file = statSync(path).isDirectory() ? join(path, 'model.safetensors') : path;
     return { ...source, file, agent: async () => trust(await source.agent()) };
   }
-  if (name === 'learned') return learned(packageFile('agents/learned/built-in/model.safetensors'), name);
+  if (Object.hasOwn(SHIPPED, name)) return learned(packageFile('agents/learned/built-in', SHIPPED[name]), name);
   if (!existsSync(argument)) {
-    const names = [...Object.keys(CONSTRUCTED), 'learned'].join(', ');
+    const names = Object.keys({ ...CONSTRUCTED, ...SHIPPED }).join(', ');
     throw new InputError(
       `unknown agent ${quote(argument)}: it is no file or folder, and the built-in agents are ${names}`,
     );

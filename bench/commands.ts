@@ -1,19 +1,42 @@
 // Whole commands, each run in a fresh process as a user would run it.
-import { figure, inScratch, type Row, repeat, runCommand } from './measure.js';
+import { figure, type Goal, inScratch, median, type Row, repeat, runCommand } from './measure.js';
 
 const SEEDS = 5;
 const RUNS = 3;
 
-/** `train` ends with the proof. A seed that is not proved counts as never finishing. */
+/** `train` ends with the proof. A seed that is not proved counts as never finishing. The networks take turns. */
 export async function selfPlay(): Promise<Row[]> {
-  const times = await repeat(SEEDS, (seed) =>
+  const toProof = (network: string, seed: number) =>
     inScratch(async (out) => {
-      const run = await runCommand(['train', '--method', 'self-play', '--seed', `${seed}`, '--out', out, '--json']);
+      const run = await runCommand([
+        ...`train --method self-play --network ${network} --seed ${seed} --json --out`.split(' '),
+        out,
+      ]);
       return JSON.parse(run.stdout).strong?.verdict === 'proved' ? run.cpu : Infinity;
-    }),
-  );
-  const proved = times.filter(Number.isFinite).length;
-  return [figure(`Self-play to a proof, B = 4, seeds 0 to ${SEEDS - 1} (${proved} proved)`, times, 's', { most: 10 })];
+    });
+  const runs = await repeat(SEEDS, async (seed) => ({
+    product: await toProof('recurrent', seed),
+    bitwise: await toProof('bitwise', seed),
+  }));
+  const row = (what: string, times: number[], goal?: Goal) =>
+    figure(
+      `Self-play to a proof, ${what}, seeds 0 to ${SEEDS - 1} (${times.filter(Number.isFinite).length} proved)`,
+      times,
+      's',
+      goal,
+    );
+  const product = column(runs, 'product');
+  const bitwise = column(runs, 'bitwise');
+  return [
+    row('B = 4', product, { most: 10 }),
+    row('every width', bitwise),
+    figure(
+      'The same, against the median at B = 4',
+      bitwise.map((time) => time / median(product)),
+      '×',
+      { most: 3 },
+    ),
+  ];
 }
 
 export async function mainJob(): Promise<Row[]> {

@@ -4,9 +4,9 @@ import { grouped } from '../../../../src/support/errors.js';
 import { choice } from '../../../../src/support/schema.js';
 import { MAX_BITWISE_PAIRS } from '../../../../src/tokens/bitwise.js';
 import { withRules } from '../../../../src/tokens/machine.js';
-import type { Matrix, Ops, Scalar } from '../../tensor/ops.js';
+import type { Matrix, Ops } from '../../tensor/ops.js';
 import { prefixed, shapesOf, under } from '../../trainer.js';
-import { MAPS } from '../cells/switch.js';
+import { stillness } from '../cells/switch.js';
 import { evaluate, type Head, type Model, type Network, type Recipe, type Stage } from '../model.js';
 import { roundCells, roundedColumns, tabulate } from './automata.js';
 import {
@@ -20,7 +20,7 @@ import {
 } from './forward.js';
 import { bitwisePlayer } from './predictions.js';
 
-/** The weight in the loss of each cell's mean chance not to keep a bit, which holds unused units still. */
+/** The weight of each cell's `stillness`. With less, stray units survive rounding and reach states that no game trains. */
 const STILLNESS = 0.05;
 
 const RECIPE: Partial<Recipe> = {
@@ -49,7 +49,7 @@ export const bitwise: Network<BitwiseConfig> = {
   heads: ['value'],
   complete({ cell, gates, tune }, refuse) {
     const defaults = { heaps: 6, batch: 64, learningRate: 0.005, steps: 4000 };
-    if (cell === 'switch') return { ...defaults, noise: 1.5, tune: 200 };
+    if (cell === 'switch') return { ...defaults, noise: 1.5, tune: 250 };
     if (gates !== 'signed') refuse('gates', 'only a cell that rounds has this setting');
     if (tune !== undefined) refuse('tune', 'this network cannot be rounded');
     return { ...defaults, noise: 0.25 };
@@ -105,7 +105,7 @@ function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): 
         logits: byBoard(ops.spellBits(scores, newBits)),
         value: heads.includes('value') ? valueLogits(net, columns, given.length) : undefined,
         ownLoss: (wins) => [
-          ...(switches ? tables.map((table) => stillness(ops, table)) : []),
+          ...(switches ? tables.map((table) => stillness(ops, table, STILLNESS)) : []),
           // Each score learns whether its heap has a winning move, so that heaps which seldom meet compare rightly.
           ...(wins ? [ops.binaryCrossEntropy(scores, bestOfEach(wins, 2 ** bits))] : []),
         ],
@@ -128,13 +128,6 @@ function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): 
     };
   };
   return { ...reading(readColumns), round: switches ? round : undefined };
-}
-
-function stillness(ops: Ops, chances: Matrix): Scalar {
-  const [width, units] = [chances.shape[1], chances.shape[1] / MAPS.length];
-  const weights = new Float32Array(chances.size).fill((STILLNESS * MAPS.length) / chances.size);
-  for (let keep = 0; keep < weights.length; keep += width) weights.fill(0, keep, keep + units);
-  return ops.weightedSum(chances, weights);
 }
 
 /** The largest of each run of `size` values. */
