@@ -39,7 +39,7 @@ const RULES = [
   {
     says: 'self-play never sees the solution',
     forbids: (file, target) =>
-      file.startsWith('agents/learned/methods/self-play/') &&
+      /^agents\/learned\/methods\/(self-play|alphazero)\//.test(file) &&
       (/^(src\/game\/(solution|grundy)\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/.test(target) ||
         target === UNKNOWN),
   },

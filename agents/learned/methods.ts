@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { checkRules, nim, type RulesSpec } from '../../src/game/rules.js';
 import { parseChoice } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
+import { alphaZero } from './methods/alphazero/alphazero.js';
 import { onNetwork } from './methods/on-network.js';
 import { selfPlay } from './methods/self-play/self-play.js';
 import { supervised } from './methods/supervised/supervised.js';
@@ -12,6 +13,7 @@ import type { Config, Method } from './trainer.js';
 export const METHODS: Readonly<Record<string, Method>> = {
   supervised: onNetwork(supervised),
   'self-play': onNetwork(selfPlay),
+  alphazero: onNetwork(alphaZero),
   restoration: restorationKind,
   imitation: imitationKind,
 };

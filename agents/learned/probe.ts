@@ -1,9 +1,9 @@
 import type { Feed } from '../../src/agent/agent.js';
-import { moveOf } from '../../src/game/board.js';
+import { actionOf, type Board, bitsFor, legalMoves, moveOf } from '../../src/game/board.js';
 import { randomBoard, randomMove } from '../../src/game/draw.js';
 import type { Ruleset } from '../../src/game/rules.js';
-import { nimSum, solutionOf } from '../../src/game/solution.js';
-import { randomStream } from '../../src/support/random.js';
+import { nimSum, type Solution, solutionOf } from '../../src/game/solution.js';
+import { type Random, randomStream } from '../../src/support/random.js';
 import { fedBoards } from '../../src/tokens/protocol.js';
 import { playOut } from './methods/boards.js';
 import { argmax, evaluate, type Model, predict } from './models/model.js';
@@ -14,6 +14,8 @@ import type { Config } from './trainer.js';
 export const PROBE = { heaps: 20, samples: 200, seed: 0 };
 /** The random games, of as many heaps, behind the `diffAccuracy` column. */
 const PROBE_GAMES = 20;
+/** For a run from listed starts: the most boards at or below them that are measured, and the most logits on them. */
+const [MAX_BELOW, MAX_LOGITS] = [4096, 2 ** 20];
 
 /** How well a network plays. Training logs this and never reads it. */
 export function probe(
@@ -24,6 +26,7 @@ export function probe(
   const { bits } = config;
   const solution = solutionOf(rules, bits);
   const random = randomStream(PROBE.seed, 'probe');
+  if (config.board) return probeBelow({ model, weights }, boardsBelow(config.board as Board[], random), bits, solution);
   const draw = () => randomBoard(model.heaps ?? PROBE.heaps, bits, random);
   const boards = Array.from({ length: PROBE.samples }, draw).filter((board) => solution.winningMoves(board).length > 0);
   if (boards.length === 0) return {};
@@ -46,4 +49,42 @@ export function probe(
     reports.subarray(i * bits, (i + 1) * bits).reduce((sum, logit, bit) => sum + (logit > 0 ? 2 ** bit : 0), 0);
   const right = diffs.filter((diff, i) => diff === reported(i));
   return { accuracy, diffAccuracy: right.length / (diffs.length - games.length) };
+}
+
+/** The boards at or below a start: all of them if they are few, and otherwise uniform draws below a uniform start. */
+function boardsBelow(starts: readonly Board[], random: Random): Board[] {
+  const most = Math.min(MAX_BELOW, Math.ceil(MAX_LOGITS / starts[0].length / 2 ** bitsFor(starts.flat())));
+  const count = starts.reduce((sum, start) => sum + start.reduce((product, size) => product * (size + 1), 1), 0);
+  if (count > most)
+    return Array.from({ length: most }, () => random.pick(starts).map((size) => random.below(size + 1)));
+  const grow = (heads: Board[], size: number) =>
+    heads.flatMap((head) => Array.from({ length: size + 1 }, (_, to) => [...head, to]));
+  const all = starts.flatMap((start) => start.reduce(grow, [[]]));
+  return [...new Map(all.map((board) => [board.join(), board])).values()];
+}
+
+/**
+ * `accuracy` is of the largest logit, legal or not. The others are Zhou and Riis's: the share of winning boards on which
+ * the likeliest legal move wins, and the share of all boards whose value has the right sign.
+ */
+function probeBelow(
+  { model, weights }: { model: Model; weights: StoredWeights },
+  boards: readonly Board[],
+  bits: number,
+  solution: Solution,
+): Record<string, number> {
+  const { logits, values = [] } = predict(model, weights, boards, bits);
+  const actions = logits.length / boards.length;
+  let [winning, right, legalRight, signs] = [0, 0, 0, 0];
+  for (const [i, board] of boards.entries()) {
+    if (values[i] > 0 === solution.isWinning(board)) signs++;
+    if (solution.winningMoves(board).length === 0) continue;
+    const moves = legalMoves(board, solution.rules);
+    const legal = moves.map((move) => logits[i * actions + actionOf(move, bits)]);
+    winning++;
+    if (solution.isWinningMove(board, moveOf(argmax(logits, i * actions, (i + 1) * actions), bits))) right++;
+    if (solution.isWinningMove(board, moves[argmax(legal, 0, legal.length)])) legalRight++;
+  }
+  const ofMoves = { accuracy: right / winning, legalAccuracy: legalRight / winning };
+  return { ...(winning > 0 && ofMoves), valueAccuracy: signs / boards.length };
 }

@@ -7,7 +7,7 @@ import type { LoadOptions, Source } from '../source.js';
 import { BACKENDS } from './tensor/backend.js';
 import type { Ops, StoredWeights } from './tensor/ops.js';
 
-const MAX_NETWORK_BITS = 8;
+export const MAX_NETWORK_BITS = 8;
 
 /** The settings that every method has. A key added to any schema must default to what older models did. */
 export const commonSettings = {

@@ -6,6 +6,7 @@ import { provenance } from '../../src/io/provenance.js';
 import type { Score } from '../../src/mastery/result.js';
 import { witnessLines } from '../../src/mastery/text.js';
 import { counted, grouped } from '../../src/support/errors.js';
+import { familyFlags, optionalFamily } from '../family-flags.js';
 import { defineCommand, forceFlag, jsonFlag, numberFlag, textFlag } from '../flags.js';
 import { plainText, printJson } from '../print.js';
 
@@ -43,7 +44,8 @@ export const command = defineCommand({
   async builder(cli) {
     for (const [key, flag] of Object.entries(await settingFlags())) cli.option(kebab(key), flag);
     const out = { ...textFlag('out', "The run's folder"), demandOption: true } as const;
-    return cli.options({ out, ...forceFlag, ...jsonFlag });
+    const { board, boards, header } = familyFlags;
+    return cli.options({ board, boards, header, out, ...forceFlag, ...jsonFlag });
   },
   async handler(flags) {
     const [{ train }, { proveModel }, { runFiles }, { resolveAgent }, { withProgress }] = await Promise.all([
@@ -53,7 +55,12 @@ export const command = defineCommand({
       import('../../agents/load.js'),
       import('../progress.js'),
     ]);
-    const settings = Object.fromEntries(Object.keys(await settingFlags()).map((key) => [key, flags[key]])) as Settings;
+    const starts = await optionalFamily({ board: flags.board, boards: flags.boards, header: flags.header });
+    const given = Object.keys(await settingFlags()).map((key) => [key, flags[key]]);
+    const settings: Settings = {
+      ...Object.fromEntries(given),
+      board: starts && 'boards' in starts ? starts.boards : undefined,
+    };
     const { model, strong } = await withProgress(async ({ onProgress }) => {
       const model = await train(settings, { out: flags.out, force: flags.force, onProgress });
       return { model, strong: await proveModel(model, onProgress) };

@@ -40,6 +40,8 @@ export interface LearnerConfig extends Config {
   /** Left out for `recurrent`, and `rules` is for NIM. */
   readonly network?: string;
   readonly rules?: RulesRecord;
+  /** The starts of its games, all of `heaps` heaps. Without them they are drawn. */
+  readonly board?: readonly Board[];
   readonly steps: number;
   readonly tokens?: number;
   readonly loss?: string;
@@ -73,6 +75,8 @@ export interface NetworkMethod<C extends LearnerConfig> {
   readonly settings: z.ZodRawShape;
   /** The default of `--network`, if that is not `recurrent`. */
   readonly network?: string;
+  /** The default of `--board`, for a method that has one. It applies unless `heaps` is given. */
+  readonly start?: Board;
   /** Defaults that depend on other settings, or on the heads that the network can have. What the user gave stands. */
   complete?(config: C, refuse: Refuse, heads: readonly Head[]): Record<string, unknown>;
   heads(config: C): Head[];
@@ -105,7 +109,12 @@ export interface Learner<State extends RunState> extends Omit<NetworkTrainer, 's
   weights(): StoredWeights;
   noise(sigma: number): Noise | undefined;
   /** One counted step of Adam on the sum of `terms` and the user's extra loss. Returns that sum. */
-  descend(boards: readonly Board[], options: PassOptions, terms: (pass: Pass) => Scalar[], rate?: number): number;
+  descend(
+    boards: readonly Board[],
+    options: PassOptions,
+    terms: (pass: Pass, weights: Weights) => Scalar[],
+    rate?: number,
+  ): number;
   /** Counts boards that the network was given without a gradient. */
   evaluated(boards: number): void;
   /** `row`, if this step is one that is logged. */
@@ -149,7 +158,7 @@ export function createLearner<State extends RunState>(job: Job, fresh: State, sa
   function descend(...[boards, passOptions, terms, rate]: Parameters<Learner<State>['descend']>): number {
     const loss = optimizer.step((weights) => {
       const pass = (rounded ?? model).forward(weights, boards, passOptions);
-      const own = terms(pass);
+      const own = terms(pass, weights);
       const { states, logits } = pass;
       const extra = extraLoss?.({ tf: ops.tf, step: state.steps, boards, weights, states, logits });
       if (extraLoss && !(extra instanceof ops.tf.Tensor && extra.rank === 0)) {

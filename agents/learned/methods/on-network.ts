@@ -1,6 +1,7 @@
 // Joins a method to the network, the rules and the users' modules that a config names.
 import { basename } from 'node:path';
 import { z } from 'zod';
+import { checkFamily, describeFamily } from '../../../src/game/family.js';
 import { checkRules, type RulesSpec, recordOf, rulesName } from '../../../src/game/rules.js';
 import { counted, InputError, parseChoice } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
@@ -9,12 +10,13 @@ import { probe } from '../probe.js';
 import { commonSettings, type Method, rulesOf, type StoredModel } from '../trainer.js';
 import { digestOf, importLoss, isModulePath } from '../user-code.js';
 import type { LearnerConfig, NetworkMethod } from './learner.js';
+import { checkStarts, shapeOfStarts } from './starts.js';
 
 const shared = {
   network: z
     .string()
     .optional()
-    .describe(`${Object.keys(NETWORKS).join(', ')} (default recurrent)`),
+    .describe(`${Object.keys(NETWORKS).join(', ')} (default recurrent; unary for alphazero without --cell)`),
   rules: z.unknown().optional().describe('The game: nim (default), misere, subtract:1,3,4 or a module'),
   ...commonSettings,
   steps: z.int().min(1).optional().describe('Stop after this many steps at the latest'),
@@ -33,7 +35,11 @@ export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Me
   const networkOf = (config: C) => NETWORKS[config.network ?? usual];
 
   function parse(given: Record<string, unknown>, source: string): C {
-    const name = parseChoice('network', String(given.network ?? usual), Object.keys(NETWORKS));
+    const name = parseChoice(
+      'network',
+      String(given.network ?? (given.cell ? 'recurrent' : usual)),
+      Object.keys(NETWORKS),
+    );
     const network = NETWORKS[name];
     const shape = { method: z.string(), ...shared, ...method.settings, ...network.settings };
     let config = parseWith(z.strictObject(shape), given, source) as C;
@@ -44,6 +50,9 @@ export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Me
       const open = Object.entries(defaults).filter(([key]) => key in shape && !(key in given));
       config = { ...config, ...Object.fromEntries(open) };
     }
+    if (method.start && !('heaps' in given)) fill({ board: [method.start] });
+    const ofStarts = config.board && shapeOfStarts(config.board, refuse);
+    fill(ofStarts);
     fill({
       steps: 10_000 * Math.max(1, config.bits - 3),
       lossDigest: config.loss && (config.lossDigest ?? digestOf(config.loss)),
@@ -60,7 +69,8 @@ export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Me
     if (!Array.from({ length: 2 ** config.bits }, (_, size) => game.count(size)).some(Boolean)) {
       refuse('rules', `no heap of ${counted(config.bits, 'bit')} has a move`);
     }
-    fill(network.complete?.(config, refuse));
+    checkStarts(config, refuse);
+    fill({ ...network.complete?.(config, refuse), ...ofStarts });
     const lacking = method.heads(config).find((head) => !network.heads.includes(head));
     if (lacking) refuse('network', `the ${name} network has no ${lacking} head, which these settings need`);
     return Object.fromEntries(Object.entries(config).filter(([, value]) => value !== undefined)) as C;
@@ -70,7 +80,9 @@ export function onNetwork<C extends LearnerConfig>(method: NetworkMethod<C>): Me
   function about(stored: StoredModel<C>): string {
     const { config, outcome, machine } = stored;
     const { name, priors, notes = [] } = networkOf(config).describe(stored);
-    const boards = `at most ${counted(outcome.heaps ?? Number(config.heaps), 'heap')} of ${counted(config.bits, 'bit')}`;
+    const starts = config.board && `games from ${describeFamily(checkFamily({ boards: config.board }))}`;
+    const boards =
+      starts ?? `at most ${counted(outcome.heaps ?? Number(config.heaps), 'heap')} of ${counted(config.bits, 'bit')}`;
     const game = rulesName(rulesOf(config));
     const games = config.feed ? `whole games (feed ${config.feed}) of ` : '';
     return [

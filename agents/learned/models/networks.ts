@@ -7,6 +7,7 @@ import { switchCell } from './cells/switch.js';
 import { twoSwitches } from './cells/two-switches.js';
 import type { Network } from './model.js';
 import { recurrent } from './recurrent/recurrent.js';
+import { unary } from './unary.js';
 
 /** The values of `--cell`. */
 export const CELLS = [gru, lstm, elman, product, switchCell, twoSwitches];
@@ -15,4 +16,5 @@ export const CELLS = [gru, lstm, elman, product, switchCell, twoSwitches];
 export const NETWORKS: Readonly<Record<string, Network>> = {
   recurrent: recurrent(CELLS),
   bitwise,
+  unary,
 };

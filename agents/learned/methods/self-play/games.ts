@@ -25,9 +25,15 @@ export interface Games {
   play(moves: readonly Move[]): number;
 }
 
-/** Games that go on from `boards`, or else `count` new ones. */
-export function startGames(stage: Stage, rules: Ruleset, random: Random, from: number | readonly Board[]): Games {
-  const draw = () => trainingBoard(stage, rules, random);
+/** Games that go on from the boards `from`, or else that many new ones. New ones start from `listed`, if it is given. */
+export function startGames(
+  stage: Stage,
+  rules: Ruleset,
+  random: Random,
+  from: number | readonly Board[],
+  listed?: readonly Board[],
+): Games {
+  const draw = () => (listed ? random.pick(listed) : trainingBoard(stage, rules, random));
   const starts = typeof from === 'number' ? Array.from({ length: from }, draw) : from;
   const engines = starts.map((board) => new Engine(rules).start(board));
   return {

@@ -14,12 +14,14 @@ import {
   type NetworkMethod,
   type NetworkTrainer,
 } from '../learner.js';
+import { boardSetting } from '../starts.js';
 import { stagesUpTo, startGames } from './games.js';
 import { lookAhead, movesAgree, valueAgreement } from './lookahead.js';
 
 export const selfPlay: NetworkMethod<CurriculumConfig> = {
   settings: {
     ...curriculumSettings({ heaps: 8, batch: 80, learningRate: 0.003 }),
+    board: boardSetting,
     maxTake: z.int().min(1).optional().describe('Play the game in which a move takes at most this many stones'),
   },
   complete: (config, refuse) => (config.maxTake && config.rules ? refuse('maxTake', 'give it or rules, not both') : {}),
@@ -67,10 +69,16 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
   const { config, rules } = job;
   const { ops, anyWidth } = job.model;
   const recipe = { ...RECIPE, ...job.model.recipe };
-  const stages = recipe.stages(config, config.curriculum).filter((stage) => stage.bits >= leastBits(rules));
+  // Listed starts leave no curriculum: both of the stages that the schedule needs play from them.
+  const only = { heaps: config.heaps, bits: config.bits };
+  const stages = config.board
+    ? [only, only]
+    : recipe.stages(config, config.curriculum).filter((stage) => stage.bits >= leastBits(rules));
   const learner = createLearner(job, { ...FRESH, top: config.curriculum ? 0 : stages.length - 1 }, saved);
   const { state, random } = learner;
-  const pools = state.boards.map((boards, stage) => boards && startGames(stages[stage], rules, random, boards));
+  const pools = state.boards.map(
+    (boards, stage) => boards && startGames(stages[stage], rules, random, boards, config.board),
+  );
   const target = saved ? structuredClone(under('target/', saved.tensors)) : learner.weights();
   const tuning = () => (config.tune ? tuningBatches(learner.rounded(), rules, config.batch) : []);
 
@@ -109,7 +117,7 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
   /** Learns from the games of one stage, and plays a move in each. */
   function play() {
     const stage = nextStage();
-    const pool = pools[stage] ?? startGames(stages[stage], rules, random, config.batch);
+    const pool = pools[stage] ?? startGames(stages[stage], rules, random, config.batch, config.board);
     pools[stage] = pool;
     const boards = pool.boards();
     const learned = learn(boards, anyWidth ? stages[stage].bits : config.bits);
