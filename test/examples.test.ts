@@ -27,6 +27,16 @@ test('the module agent masters two heaps', async () => {
   expect([result.agent, result.strong.verdict, result.strong.total]).toEqual(['mirror', 'proved', '12']);
 });
 
+test('the policy that is right nine times in ten loses half its games', async () => {
+  const result = await nimgymJson(['accuracy', 'examples/policy.js', '--board', '1,3,5,7,9'], { cwd: ROOT });
+  expect(result).toMatchObject({
+    move: 1,
+    mass: expect.closeTo(0.913, 3),
+    valueLost: 1,
+    win: expect.closeTo(0.491, 3),
+  });
+});
+
 test('the Python agent plays perfectly', async () => {
   const result = await nimgymJson(['mastery', 'exec:python3 examples/agent.py', '--heaps', '3', '--bits', '3'], {
     cwd: ROOT,

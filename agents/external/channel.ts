@@ -2,8 +2,7 @@ import type { Reply } from '../../src/agent/agent.js';
 import { grouped, InputError, messageOf, quote } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
 import { type Program, startChild } from './child.js';
-import { Lines, parseLine } from './lines.js';
-import { asReply, type Greeting, greetingSchema } from './protocol.js';
+import { asReply, type Greeting, greetingSchema, Lines, parseLine } from './protocol.js';
 
 /** A running command that has greeted. After its first fault it is killed, and every call rejects with that fault. */
 export interface Channel {

@@ -5,6 +5,7 @@ import { type Agent, FEEDS, hasMemory, type Reply } from '../../src/agent/agent.
 import { asMove, DETERMINISTIC } from '../../src/agent/guard.js';
 import { MAX_BITS } from '../../src/game/board.js';
 import { checkRules, type RulesRecord, recordOf } from '../../src/game/rules.js';
+import { grouped } from '../../src/support/errors.js';
 
 export const PROTOCOL = 1;
 
@@ -60,4 +61,32 @@ export function assumptions(frames: number | null, own: readonly string[] = []):
   const boards = frames === 1 ? 'the last board' : `the last ${frames} boards`;
   const declared = frames === null ? [] : [`the agent depends on ${boards} only, as it declares (frames: ${frames})`];
   return [...new Set([...declared, DETERMINISTIC, ...own])];
+}
+
+/** Longer than any request or reply within the limits on boards, short of a whole game at those limits. */
+const MAX_LINE = 2 ** 27;
+
+/** Cuts text that arrives in pieces into lines. */
+export class Lines {
+  /** What has arrived since the last line end. */
+  rest = '';
+
+  /** The lines that `text` completes. Throws rather than buffer an endless line. */
+  push(text: string): string[] {
+    const lines = text.split('\n');
+    lines[0] = this.rest + lines[0];
+    this.rest = lines.pop() as string;
+    if (this.rest.length > MAX_LINE)
+      throw new RangeError(`a line is over the limit of ${grouped(MAX_LINE)} characters`);
+    return lines;
+  }
+}
+
+/** The JSON value on `line`, or undefined if it holds none. */
+export function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
 }

@@ -7,8 +7,7 @@ import { guarded } from '../../src/agent/guard.js';
 import { bitsFor, type History } from '../../src/game/board.js';
 import { checkBoard } from '../../src/game/notation.js';
 import { InputError, quote } from '../../src/support/errors.js';
-import { Lines, parseLine } from './lines.js';
-import { asReply, greetingOf } from './protocol.js';
+import { asReply, greetingOf, Lines, parseLine } from './protocol.js';
 
 /** Offers `agent` over the line protocol until `input` ends. Requests that arrive together are asked as one batch. */
 export async function serve(

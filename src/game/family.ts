@@ -36,7 +36,8 @@ export function checkFamily(spec: FamilySpec, defaultBits?: number): Family {
     throw new InputError('a family is either {boards} or {heaps, bits}');
   }
   // A checked family keeps its `kind` when it is sent to a worker.
-  const { kind: _, ...keys } = spec as Family;
+  const { kind, ...rest } = spec as Family;
+  const keys = ['list', 'all', 'any'].includes(kind) ? rest : spec;
   checkOptions<{ boards?: unknown; heaps?: unknown; bits?: unknown }>('a family', keys, {
     boards: 1,
     heaps: 1,

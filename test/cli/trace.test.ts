@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { expectRefusal, nimgym, nimgymJson } from '../helpers.js';
+import { train } from '../../agents/learned/train.js';
+import { expectRefusal, nimgym, nimgymJson, scratch } from '../helpers.js';
 
 const TOKENS = 'RESET 3 4 6 SEP 3 4 6 SEP 2 4 1 SEP 2 4 1 SEP';
 const at = (heap, to) => ({ heap, to });
@@ -39,6 +40,16 @@ test('the table gives the state size and the feed', async () => {
   const { stdout } = await nimgym(['trace', 'replay', '--bits', '3', '--game', '3,4,6']);
   expect(stdout).toMatch(/feed decision, N = 3, B = 3; state size 25 bits/);
   expect(stdout).toMatch(/9 +SEP +scan .* move heap 0 to 2$/);
+});
+
+test('a network with memory is traced on the feed that it was trained on', async () => {
+  const out = scratch();
+  await train(
+    { method: 'supervised', bits: 2, units: 2, batch: 2, steps: 1, memory: true, feed: 'post-move' },
+    { out },
+  );
+  const entries = await nimgymJson(['trace', out, '--game', '(3) (2) (1)']);
+  expect(entries.map(({ token }) => token).join(' ')).toBe('RESET 3 SEP 3 SEP 2 SEP 2 SEP 1 SEP 1 SEP');
 });
 
 test.each([

@@ -4,8 +4,7 @@ import type { Feed } from '../../../src/agent/agent.js';
 import { makeGame, parseGame } from '../../../src/game/notation.js';
 import { grouped, InputError } from '../../../src/support/errors.js';
 import { gameTokens } from '../../../src/tokens/protocol.js';
-import { shapeOfTokens, trace } from '../../../src/tokens/trace.js';
-import { traceTable } from '../../../src/tokens/trace-table.js';
+import { shapeOfTokens, trace, traceTable } from '../../../src/tokens/trace.js';
 import { attempt, byId, element } from '../../output/dom.js';
 
 const MAX_TOKENS = 2000;

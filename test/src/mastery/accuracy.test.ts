@@ -5,7 +5,7 @@ import { accuracy, mastery, optimalMove } from '../../../src/index.js';
 import { accuracyLines, hasPredictions } from '../../../src/mastery/accuracy/accuracy.js';
 import { randomStream } from '../../../src/support/random.js';
 import { program, written } from '../../agents/external/programs.js';
-import { expectRefusal, MAIN, nimgymJson } from '../../helpers.js';
+import { expectRefusal, MAIN } from '../../helpers.js';
 import { startsOf } from './naive.js';
 
 const KEYS = ['move', 'mass', 'valueWinning', 'valueLost', 'win'];
@@ -230,11 +230,10 @@ test('a module, a program and a served module give the same scores', async () =>
     `const reply = { heap: 0, to: 0, policy: [[0, 0, 0.5], [0, 1, 0.5]] };
      export default { frames: 1, move: ([[size]]) => Object.assign(reply, { value: size - 1.5 }) };`,
   );
-  expect(await nimgymJson(['accuracy', module, '--board', '2'])).toMatchObject({ ...expected, method: 'exact' });
   const python = program({
     each: 'say({"heap": 0, "to": 0, "policy": [[0, 0, .5], [0, 1, .5]], "value": board[0] - 1.5})',
   });
-  for (const argument of [python, `exec:"${process.execPath}" "${MAIN}" serve "${module}"`]) {
+  for (const argument of [module, python, `exec:"${process.execPath}" "${MAIN}" serve "${module}"`]) {
     expect(scoresOf(await withAgent(argument, {}, (agent) => accuracy(agent, { boards: [[2]] })))).toEqual(expected);
   }
 });
