@@ -43,8 +43,8 @@ thead th{border-bottom:2px solid #555;vertical-align:bottom}
   .cards thead{display:none}
   .cards tbody tr{border-top:1px solid #bbb;padding:.5rem 0}
   .cards :is(th,td){padding:.2rem 0}
-  .cards td{position:relative;padding-left:6.75rem;min-height:1.8rem}
-  .cards td::before{content:attr(data-label);position:absolute;left:0;width:6.5rem;color:#505050}
+  .cards td{display:flow-root;padding-left:6.75rem}
+  .cards td::before{content:attr(data-label);float:left;margin-left:-6.75rem;width:6.5rem;color:#505050}
 }
 @media print{
   html{font-size:10pt}

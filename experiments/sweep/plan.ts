@@ -171,13 +171,14 @@ function successOf({ success, score }: CheckedSpec, conditions: readonly Conditi
       (measure): measure is AccuracyMeasure => measure.kind === 'accuracy' && measure.weights === 'final',
     );
   const scored = accuracies(conditions.flatMap(({ measures }) => measures));
-  const fits = ({ heaps, bits }: AccuracyMeasure) =>
-    heaps === (success?.heaps ?? heaps) && bits === (success?.bits ?? bits);
-  // The sweep's own last measure, which is its hardest, unless every group has replaced it.
-  const own = accuracies(measuresOf(score ?? {}, base)).findLast(fits);
-  const measure =
-    scored.find(({ heaps, bits }) => heaps === own?.heaps && bits === own.bits) ??
-    (success?.heaps ? scored.find(fits) : scored.findLast(fits));
+  function pick(measures: readonly AccuracyMeasure[]): AccuracyMeasure | undefined {
+    // The most heaps, at the least width, which every network can read.
+    const bits = success?.bits ?? measures[0]?.bits;
+    return measures.findLast((one) => one.bits === bits && one.heaps === (success?.heaps ?? one.heaps));
+  }
+  // The sweep's own measure, unless every group has replaced it.
+  const { heaps, bits } = pick(accuracies(measuresOf(score ?? {}, base))) ?? pick(scored) ?? {};
+  const measure = scored.find((one) => one.heaps === heaps && one.bits === bits) ?? pick(scored);
   if (success && !measure) throw new InputError('success: its heap count must be listed under score.accuracy.heaps');
   return measure ? { measure, accuracy: success?.accuracy ?? 0.99 } : null;
 }

@@ -85,7 +85,7 @@ function accuracyFigure(
     scale: { ...(along === 'heaps' ? { type: 'log' } : { zero: false }), nice: false, padding: 12 },
     axis: {
       values: [...new Set([trained || values[0], ...values])].sort((a, b) => a - b),
-      format: ',',
+      format: ',d',
       labelOverlap: true,
     },
   };

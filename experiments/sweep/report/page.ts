@@ -150,7 +150,11 @@ function ranking(rows: readonly Row[]): string[] {
       : `On ${familyText(measure)}${qualifiers(measure)}, the score for ${metric === 'move' ? 'winning moves' : `${metric} mastery`}`;
   const ends = best === worst ? `is ${at(best)}` : `is highest at ${at(best)}. It is lowest at ${at(worst)}`;
   const mark = ends.includes(MARK) ? ` ${MARK_MEANING}` : '';
-  return [`${what} ${ends}. These are interquartile means over seeds, with 95% intervals.${mark}`];
+  const lacking =
+    rows.length > ranked.length
+      ? ` That leaves out ${counted(rows.length - ranked.length, 'condition')} with no such score.`
+      : '';
+  return [`${what} ${ends}.${lacking} These are interquartile means over seeds, with 95% intervals.${mark}`];
 }
 
 /** What a reader must know before comparing rows. */
@@ -167,6 +171,7 @@ function warnings({ sweep, rows, hidden, undrawn }: Parts): string[] {
       'The sweep is unfinished. Runs that learn tend to end sooner, so the rates may be too high.',
     few > 0 &&
       `Fewer than ${FEW_SEEDS} seeds are done in ${counted(few, 'condition')}; their bootstrap intervals mean little.`,
+    new Set(rows.map(({ rules }) => rules)).size > 1 && 'The conditions do not all play the same game.',
     budgets.size > 1 && 'The conditions do not all have the same token budget.',
     cutShort.length > 0 &&
       `The limit on steps ended ${counted(cutShort.length, 'run')} before the token budget was spent.`,

@@ -102,6 +102,19 @@ describe('a sweep of four runs', () => {
     expect(existsSync(join(home, 'steps'))).toBe(false);
   });
 
+  test('fails a run whose stored proof is contradicted by a new score', async () => {
+    const out = copy();
+    const result = readResult(out, 'played-seed-0');
+    const proof = result.scores.find(({ measure }) => measure.kind === 'proof');
+    Object.assign(proof.strong, { verdict: 'proved', witness: null });
+    writeFileSync(join(out, 'results/played-seed-0.json'), JSON.stringify({ ...result, scores: [proof] }));
+    const { runs } = await runSweep(file, { out });
+    expect(runs[2]).toMatchObject({
+      status: 'failed',
+      problem: expect.stringMatching(/conflicts: strong mastery was proved/),
+    });
+  });
+
   test('refuses a folder with other settings, an edited module or runs that were dropped', async () => {
     const out = withoutModels();
     const other = (change) => runSweep(sweepFile(home, { ...spec, ...change }, 'other.yaml'), { out });
@@ -176,6 +189,15 @@ test("a user's cell and a learner with memory are trained and scored, each under
     { name: 'module', rules: './odd.mjs', settings: { steps: 1 } },
     { name: 'crossed', rules: 'misere', settings: { steps: 1 }, score: { rules: 'nim' } },
     { name: 'diverging', settings: { summaryLoss: 1e300 } },
+    {
+      name: 'bitwise',
+      settings: { method: 'self-play', network: 'bitwise', units: 2 },
+      score: {
+        accuracy: { heaps: 3, bits: 30, samples: 10 },
+        policy: [{ boards: ['1,2'], method: 'exact' }],
+        proof: { bits: 'any' },
+      },
+    },
   ];
   const score = { accuracy: { heaps: 3, samples: 10 } };
   const file = sweepFile(folder, { settings: { ...TINY, method: 'supervised' }, groups, score });
@@ -198,6 +220,11 @@ test("a user's cell and a learner with memory are trained and scored, each under
   expect(runs.slice(0, 5).map(({ id }) => readResult(join(folder, 'out'), id).version)).toEqual([1, 1, 2, 2, 2]);
   expect(runs[5]).toMatchObject({ status: 'failed', problem: expect.stringMatching(/step 1\b/) });
   expect(runs[5].problem).not.toContain(folder);
+  expect(runs[6].result.scores).toMatchObject([
+    { bits: 30, accuracy: { total: 10 } },
+    { policy: { hasPolicy: true, boards: { winning: '4' } } },
+    { bits: 'any', strong: { method: 'automaton', verdict: 'refuted' } },
+  ]);
 });
 
 test('a sweep of the first release that was killed opens as it was, and resumes to the weights that release gives', async () => {

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { checkWritable, makeFolder, writeStored } from '../../../src/io/files.js';
+import { causeOf, checkWritable, isDiskFault, makeFolder, writeStored } from '../../../src/io/files.js';
 import { ROOT, scratch } from '../../helpers.js';
 
 test('a write keeps the mode of the older file and a link to it, and leaves nothing else behind', () => {
@@ -52,6 +53,11 @@ test('a folder without permission is bad input, under the name that the user gav
   } finally {
     process.seteuid(user);
   }
+});
+
+test('a full quota is a fault of the disk, with a name, though Node has none for it', () => {
+  const error = Object.assign(new Error('Unknown system error, write'), { errno: -constants.errno.EDQUOT });
+  expect([causeOf(error), isDiskFault(error)]).toEqual(['disk quota exceeded (EDQUOT)', true]);
 });
 
 test('no source outside src/io changes a file by itself', () => {

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyResult, planFile, resultFile, writeRecord } from '../../../../experiments/sweep/folder.js';
 import { makePlan, runsOf } from '../../../../experiments/sweep/plan.js';
+import { provenance } from '../../../../src/io/provenance.js';
 import { ROOT, scratch } from '../../../helpers.js';
 
 export const FIXTURE = join(ROOT, 'test/fixtures/sweep');
@@ -28,7 +29,8 @@ export function madeUpSweep(spec, fate) {
     };
     const scores = run.measures.map((measure) => ({ measure, feed: 'decision', ...scored(measure) }));
     const trained = { ...real.trained, outcome: { ...real.trained.outcome, ...outcome } };
-    const result = { ...real, ...emptyResult(run), ...(error ? { error } : { trained, costs: real.costs, scores }) };
+    const made = { trained, costs: real.costs, scores, producedBy: { ...provenance(), modelHash: trained.hash } };
+    const result = { ...real, ...emptyResult(run), ...(error ? { error } : made) };
     writeFileSync(resultFile(out, run.id), JSON.stringify(result));
   }
   return out;
