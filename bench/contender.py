@@ -1,4 +1,5 @@
 """The PyTorch contender: python3 contender.py JSON, given one of workloads.ts. It speaks as contender.ts does."""
+import itertools
 import json
 import sys
 import time
@@ -17,7 +18,7 @@ work = SimpleNamespace(**json.loads(sys.argv[1]))
 
 if work.network == "mlp":
     sizes = [work.inputs, *work.hidden]
-    body = nn.Sequential(*[layer for a, b in zip(sizes, sizes[1:]) for layer in (nn.Linear(a, b), nn.ReLU())])
+    body = nn.Sequential(*[layer for a, b in itertools.pairwise(sizes) for layer in (nn.Linear(a, b), nn.ReLU())])
     features, width, shape = body, sizes[-1], (work.batch, work.inputs)
 else:
     body = {"gru": nn.GRU, "lstm": nn.LSTM}[work.network](work.inputs, work.units)

@@ -5,6 +5,7 @@ import { messageOf, parseChoice } from '../src/support/errors.js';
 import { exact, mainJob, selfPlay, startUp } from './commands.js';
 import type { Row } from './measure.js';
 import { decisions, environment, scaling } from './play.js';
+import { python } from './python.js';
 import { race } from './race.js';
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -19,6 +20,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   environment,
   decisions,
   scaling,
+  python,
 };
 
 function chosenParts(): string[] {

@@ -5,17 +5,29 @@ Checks that a nimgym machine makes a winning move on every winning board of its 
 and for a bitwise machine of any width too.
 Exit status: 0 proved, 1 refuted, 2 bad file, 3 undecided (only for a bitwise machine, or one that carries state).
 """
+from __future__ import annotations
+
 import json
 import re
 import sys
 from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any, TypeVar
+
+Tables = dict[str, Any]
+Summary = tuple[int, int]
+Game = tuple[Callable[[Summary, int], Summary], Callable[[Summary], bool], Callable[[Summary, int], list[int]]]
+Column = tuple[int, int, tuple[int, ...]]
+Readings = tuple[tuple[int, int, bool], ...]
+Node = TypeVar("Node")
+Row = TypeVar("Row")
 
 NO_BID = -2**53  # Below every score.
 
 
-def check_shapes(tables, shapes):
-    def fits(value, shape, allowed):
+def check_shapes(tables: Tables, shapes: list[tuple[str, tuple[int, ...], range]]) -> None:
+    def fits(value: object, shape: tuple[int, ...], allowed: range) -> bool:
         if not shape:
             return type(value) is int and value in allowed
         return type(value) is list and len(value) == shape[0] and all(fits(v, shape[1:], allowed) for v in value)
@@ -25,7 +37,7 @@ def check_shapes(tables, shapes):
             raise ValueError(f"{key} has the wrong shape, or an entry out of range")
 
 
-def load(path):
+def load(path: str) -> tuple[Tables, range]:
     with open(path, encoding="utf-8-sig") as file:
         m = json.load(file)
     if m["format"] not in ("nimgym-machine", "nimgym-bitwise-machine") or m["version"] not in (1, 2):
@@ -55,17 +67,19 @@ def load(path):
     return m, range(rows)
 
 
-def game_of(rules, rows):
+def game_of(rules: object, rows: int) -> Game:
     """Three functions of a board's summary, which starts at (0, 0): the summary with one more heap, whether the mover
     has a winning move, and the sizes to which a heap of that board can be lowered to win."""
-    if rules == "misere":  # The XOR of the heaps, and 0 with no stone, 1 with heaps of one, 2 or 3 with one or more larger.
-        def add(summary, row):
+    if rules == "misere":
+        # The XOR of the heaps, and 0 with no stone, 1 with heaps of one, 2 or 3 with one or more larger.
+        def add(summary: Summary, row: int) -> Summary:
             xor, kind = summary
             return xor ^ row, max(kind, row) if row < 2 else 2 if kind < 2 else 3
 
-        def winning(summary, row):
+        def winning(summary: Summary, row: int) -> list[int]:
             xor, kind = summary
-            size = xor ^ row ^ (kind < 2 or (kind == 2 and row > 1))  # Beside heaps of one, leave an odd number of them.
+            # Beside heaps of one, leave an odd number of them.
+            size = xor ^ row ^ (kind < 2 or (kind == 2 and row > 1))
             return [size] if size < row else []
 
         return add, lambda summary: summary[1] > 0 and summary[0] != (summary[1] == 1), winning
@@ -85,27 +99,28 @@ def game_of(rules, rows):
         moves = [[size - n for n in amounts if n <= size] for size in range(rows)]
     else:
         raise ValueError("rules is not nim, misere, subtract:1,3,4 or a table")
-    grundy = []  # Each size's value is the least that none of its moves leads to.
+    grundy: list[int] = []  # Each size's value is the least that none of its moves leads to.
     for sizes in moves:
         grundy.append(min(set(range(len(sizes) + 1)) - {grundy[to] for to in sizes}))
     return (lambda summary, row: (summary[0] ^ grundy[row], 0), lambda summary: summary[0] != 0,
             lru_cache(None)(lambda summary, row: [to for to in moves[row] if grundy[to] == summary[0] ^ grundy[row]]))
 
 
-def reach(start, advance, rows):
+def reach(start: Node, advance: Callable[[Node, Row], Node], rows: Sequence[Row]) -> Iterator[tuple[Node, list[Row]]]:
     """Yields each node that one or more rows lead to, breadth first, with a shortest board that does."""
-    seen, queue = set(), deque([(start, ())])
+    seen: set[Node] = set()
+    queue: deque[tuple[Node, list[Row]]] = deque([(start, [])])
     while queue:
         node, board = queue.popleft()
         for row in rows:
             after = advance(node, row)
             if after not in seen:
                 seen.add(after)
-                queue.append((after, board + (row,)))
-                yield after, board + (row,)
+                queue.append((after, [*board, row]))
+                yield after, [*board, row]
 
 
-def check(m, rows):
+def check(m: Tables, rows: range) -> tuple[int, str]:
     step, latch, stream, to, score, carry = (m[key] for key in ("step", "latch", "stream", "to", "score", "carry"))
     add, can_win, winning = m["game"]
     origins = [m["start"]]  # The states that a decision can start from. The list grows as they are found.
@@ -116,25 +131,27 @@ def check(m, rows):
             states = {latched} | {state for state, _ in reach(latched, lambda s, row: stream[s][row], rows)}
             bids = [(stream[s][row], row) for s in states for row in rows]
             needed = [(s, row) for s, row in bids if winning(total, row)]
-            wrong = max((score[s][row] for s, row in bids if not winning(total, row) and to[s][row] >= 0), default=NO_BID)
+            wrong = max([NO_BID, *(score[s][row] for s, row in bids if not winning(total, row) and to[s][row] >= 0)])
             safe = all(to[s][row] in winning(total, row) and score[s][row] > wrong for s, row in needed)
             if safe and all(carry[s] in origins for s in states):
                 continue  # Every heap that can win bids a winning move, above every other bid.
 
-            def advance(node, row):  # The scan and the replay side by side, with the first best bid so far.
+            # The scan and the replay side by side, with the first best bid so far.
+            def advance(node: tuple[Any, ...], row: int, total: Summary = total) -> tuple[Any, ...]:
                 scanned, summary, s, best, right = node
                 s = stream[s][row]
                 if to[s][row] >= 0 and score[s][row] > best:
                     best, right = score[s][row], to[s][row] in winning(total, row)
                 return step[scanned][row], add(summary, row), s, best, right
 
-            for (scanned, summary, s, _, right), board in reach((origin, (0, 0), latched, NO_BID, False), advance, rows):
+            first: tuple[Any, ...] = origin, (0, 0), latched, NO_BID, False
+            for (scanned, summary, s, _, right), board in reach(first, advance, rows):
                 if (latch[scanned], summary) != (latched, total):
                     continue
                 if can_win(total) and not right:
                     if origin == m["start"]:
-                        return 1, f"refuted: no winning move on the starting board {list(board)}"
-                    return 3, f"undecided: no winning move on {list(board)} if a game can carry state {origin} there"
+                        return 1, f"refuted: no winning move on the starting board {board}"
+                    return 3, f"undecided: no winning move on {board} if a game can carry state {origin} there"
                 if carry[s] not in origins:
                     origins.append(carry[s])
     name = m["rules"] if type(m["rules"]) is str else json.dumps(m["rules"].get("name"))
@@ -142,27 +159,30 @@ def check(m, rows):
     return 0, f"proved: a winning move on every winning board of {m['bits']}-bit heaps, for any number of heaps{game}"
 
 
-def check_bitwise(m, bits):
+def check_bitwise(m: Tables, bits: range) -> tuple[int, str]:
     """A heap is able if it has a 1 in the highest odd column, and right if it bids itself XOR the nim-sum."""
     column, heap = m["column"], m["heap"]
 
-    def add_heap(node, choice):  # A column's state and parity, and the bits of up to three marked heaps.
+    # A column's state and parity, and the bits of up to three marked heaps.
+    def add_heap(node: Column, choice: tuple[int, bool]) -> Column:
         (state, odd, marked), (bit, mark) = node, choice
         return column["step"][state][bit], odd ^ bit, (*marked, bit)[:3] if mark else marked
 
-    def add_column(heaps, node):  # For each marked heap: its state, whether it is able, and whether it is right.
+    # For each marked heap: its state, whether it is able, and whether it is right.
+    def add_column(heaps: Readings, node: Column) -> Readings:
         state, odd, marked = node
         return tuple((heap["step"][h][state][x], x if odd else able, right and heap["out"][h][state][x] == x ^ odd)
                      for (h, able, right), x in zip(heaps, marked))
 
-    def misplayed(count, columns):  # Columns after which a marked heap is able, and their first best bid does not win.
+    # Columns after which a marked heap is able, and their first best bid does not win.
+    def misplayed(count: int, columns: list[Column]) -> list[Column] | None:
         for heaps, word in reach(((heap["start"], 0, True),) * count, add_column, columns):
             _, able, right = max(heaps, key=lambda reading: heap["score"][reading[0]])
             if any(reading[1] for reading in heaps) and not (able and right):
                 return word
         return None
 
-    empty = (column["start"], 0, ())
+    empty: Column = (column["start"], 0, ())
     columns = [node for node, _ in reach(empty, add_heap, [(bit, mark) for bit in bits for mark in (False, True)])]
     # If no one heap and no two heaps are misplayed, the best bid of any winning board is an able heap's, and right.
     if not any(misplayed(count, [node for node in columns if len(node[2]) == count]) for count in (1, 2)):

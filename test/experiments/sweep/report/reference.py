@@ -1,4 +1,8 @@
-"""Writes test/fixtures/statistics.json with scipy, independently of nimgym: python test/experiments/sweep/report/reference.py"""
+"""Writes test/fixtures/statistics.json with scipy, independently of nimgym.
+
+python test/experiments/sweep/report/reference.py
+"""
+
 import itertools
 import json
 import pathlib
@@ -28,7 +32,9 @@ def case(values):
     if len(values) <= 6:
         means = iqm(np.array(list(itertools.product(values, repeat=len(values)))))
     else:
-        means = stats.bootstrap((values,), iqm, n_resamples=400_000, method="percentile", batch=20_000, rng=1).bootstrap_distribution
+        means = stats.bootstrap(
+            (values,), iqm, n_resamples=400_000, method="percentile", batch=20_000, rng=1
+        ).bootstrap_distribution
     # An end from 10,000 resamples lies within three standard errors (0.005) of its quantile.
     low, high = (np.quantile(means, [at - 0.005, at + 0.005], method="inverted_cdf").tolist() for at in (0.025, 0.975))
     return {"values": values, "iqm": iqm(values), "low": low, "high": high}

@@ -1,11 +1,20 @@
-"""Writes PyTorch's own answers for the tests: python3 test/agents/learned/models/cells/pytorch.py > test/fixtures/pytorch.json"""
+"""Writes PyTorch's own answers for the tests.
+
+python3 test/agents/learned/models/cells/pytorch.py > test/fixtures/pytorch.json
+"""
+
 import json
 
 import torch
 from torch import nn
 
 torch.manual_seed(0)
-NAMES = {"inputWeight": "weight_ih_l0", "inputBias": "bias_ih_l0", "stateWeight": "weight_hh_l0", "stateBias": "bias_hh_l0"}
+NAMES = {
+    "inputWeight": "weight_ih_l0",
+    "inputBias": "bias_ih_l0",
+    "stateWeight": "weight_hh_l0",
+    "stateBias": "bias_hh_l0",
+}
 
 
 def plain(tensor):

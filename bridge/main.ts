@@ -1,0 +1,38 @@
+// The engine of the Python package. Usage: node main.js PID, where PID is the Python process that it ends with.
+import { Worker } from 'node:worker_threads';
+import { InputError } from '../src/support/errors.js';
+import { environmentCalls, observe, singleOf, step } from './environments.js';
+import { type Frame, KIND } from './frames.js';
+import { type Handler, serve } from './serve.js';
+
+// Standard output carries the frames, so what a user's module prints goes to standard error.
+Object.defineProperty(process, 'stdout', { get: () => process.stderr });
+
+// An idle engine sees its input end. One that is deep in a search reads nothing, so a thread watches for it. The parent
+// is not Python where `node` is a version manager's shim.
+const WATCHDOG = `
+  const [parent, python] = require('node:worker_threads').workerData;
+  const exists = (pid) => { try { return process.kill(pid, 0); } catch { return false; } };
+  setInterval(() => (process.ppid === parent && exists(python)) || process.kill(process.pid, 'SIGKILL'), 250);`;
+new Worker(WATCHDOG, { eval: true, workerData: [process.ppid, Number(process.argv[2])], stdout: true, stderr: true });
+
+const CALLS: Readonly<Record<string, Handler>> = {
+  ...environmentCalls,
+  score: async (frame) => (await import('./scoring.js')).score(frame.value),
+};
+
+function handle(frame: Frame) {
+  if (frame.hasReset) singleOf(frame).reset({});
+  if (frame.kind === KIND.step) return step(frame);
+  const [name, value] = frame.value as [string, unknown];
+  return CALLS[name]({ ...frame, value });
+}
+
+function nested(frame: Frame) {
+  if (frame.hasReset) singleOf(frame).reset({});
+  const [name, value] = (frame.value ?? []) as [string?, unknown?];
+  if (name === 'observe') return observe({ ...frame, value });
+  throw new InputError('an opponent cannot use an environment while it chooses its move');
+}
+
+await serve(handle, nested);

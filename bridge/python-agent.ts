@@ -1,0 +1,70 @@
+// A Python function as an agent. python/nimgym/_agent.py answers its questions.
+import { assumptions } from '../agents/external/protocol.js';
+import type { Agent, FrameAgent, Policy, Reply } from '../src/agent/agent.js';
+import { guard } from '../src/agent/guard.js';
+import type { History } from '../src/game/board.js';
+import { checkInteger } from '../src/support/errors.js';
+import type { Frame } from './frames.js';
+import { ask } from './serve.js';
+
+export type PythonTraits = Pick<FrameAgent, 'name' | 'frames' | 'bits' | 'heaps' | 'maxHeaps' | 'rules' | 'assumes'>;
+
+/** An agent that never waits, as an environment's opponent had best be. */
+export function pythonAgent(traits: PythonTraits): FrameAgent {
+  if (traits.frames !== null) checkInteger('frames', traits.frames, 1);
+  return {
+    ...traits,
+    move: (history) => answers([history], false)[0],
+    moveBatch: (histories) => answers(histories, false),
+    predict: (histories) => answers(histories, true),
+  };
+}
+
+/** Under the terms of every outside agent: a sample of its answers is asked again, and results say what they assume. */
+export const scoredAgent = (traits: PythonTraits): Agent =>
+  guard(pythonAgent(traits), { assumes: assumptions(traits.frames, traits.assumes) });
+
+/** Python is given arrays, so histories of one shape are asked together. */
+function answers(histories: readonly History[], full: boolean): Reply[] {
+  const groups = new Map<number, number[]>();
+  for (const [i, history] of histories.entries()) {
+    const shape = history.length * 2 ** 20 + history[0].length;
+    if (!groups.get(shape)?.push(i)) groups.set(shape, [i]);
+  }
+  const replies = new Array<Reply>(histories.length);
+  for (const places of groups.values()) {
+    const [frames, heaps] = [histories[places[0]].length, histories[places[0]][0].length];
+    const sizes = new Int32Array(places.length * frames * heaps);
+    let at = 0;
+    for (const i of places) for (const board of histories[i]) for (const size of board) sizes[at++] = size;
+    const next = replyReader(ask({ value: { shape: [places.length, frames, heaps], full }, arrays: [sizes] }));
+    for (const i of places) replies[i] = next();
+  }
+  return replies;
+}
+
+function replyReader(frame: Frame): () => Reply {
+  const { count, triples } = frame.value as { count: number; triples: number | null };
+  const moves = frame.take(Float64Array, 2 * count);
+  const extras = triples !== null && {
+    lengths: frame.take(Int32Array, count),
+    cells: frame.take(Float64Array, 3 * triples),
+    hasValue: frame.take(Uint8Array, count),
+    values: frame.take(Float64Array, count),
+  };
+  let [i, at] = [-1, 0];
+  return () => {
+    i++;
+    if (Number.isNaN(moves[2 * i])) return null;
+    const reply: { heap: number; to: number; policy?: Policy; value?: number } = {
+      heap: moves[2 * i],
+      to: moves[2 * i + 1],
+    };
+    if (!extras) return reply;
+    const { lengths, cells, hasValue, values } = extras;
+    if (lengths[i] >= 0)
+      reply.policy = Array.from({ length: lengths[i] }, () => [cells[at++], cells[at++], cells[at++]]);
+    if (hasValue[i]) reply.value = values[i];
+    return reply;
+  };
+}

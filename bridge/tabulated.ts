@@ -1,0 +1,82 @@
+// Proofs of machines that Python tabulated. The prover reads the tables, and the code is then played against them.
+import type { Agent, Reply } from '../src/agent/agent.js';
+import { decideAll } from '../src/agent/decide.js';
+import { PURE } from '../src/agent/guard.js';
+import type { Board } from '../src/game/board.js';
+import type { FamilySpec } from '../src/game/family.js';
+import { makeBoard, makeMove } from '../src/game/notation.js';
+import { checkWritable, writeStored } from '../src/io/files.js';
+import { type MasteryOptions, mastery } from '../src/mastery/mastery.js';
+import { MASTERIES, type Mastery, type MasteryResult, type Score } from '../src/mastery/result.js';
+import { InputError, parseChoice, quote } from '../src/support/errors.js';
+import { randomStream } from '../src/support/random.js';
+import { bidderAgent } from '../src/tokens/bidder.js';
+import { BITWISE_FORMAT, bitwiseAgent, makeBitwise, parseBitwise } from '../src/tokens/bitwise.js';
+import { MACHINE_FORMAT, machineBidder, makeMachine, parseMachine, withRules } from '../src/tokens/machine.js';
+import { minimise } from '../src/tokens/minimise.js';
+import { anyBoard } from '../src/tokens/tabulate.js';
+import { pythonAgent } from './python-agent.js';
+
+export interface Tabulated {
+  /** A machine file's tables. With `unsettled` they are a stand-in of the same kind, by which the options are checked. */
+  readonly tables: { readonly bits?: number };
+  /** Why there are no real tables. */
+  readonly unsettled?: string;
+  readonly out: string | null;
+}
+
+/** How many boards the code is played on, and the widths that they take in turn for a machine that has none. */
+const [BOARDS, WIDTHS] = [400, [1, 2, 3, 4, 5, 8, 12]];
+
+export async function proveTabulated(
+  { tables, unsettled, out }: Tabulated,
+  name: string,
+  family: FamilySpec,
+  options: MasteryOptions,
+): Promise<{ result: MasteryResult; file?: string }> {
+  if (out !== null) checkWritable(out);
+  const { agent, text } = machineFrom(tables, name, options);
+  if (unsettled !== undefined) return { result: await undecided(agent, family, options, unsettled) };
+
+  const result = await mastery(agent, family, options);
+  const random = randomStream(0, 'tabulate');
+  const boards = Array.from({ length: BOARDS }, (_, i) =>
+    anyBoard(2 ** (tables.bits ?? WIDTHS[i % WIDTHS.length]), random),
+  );
+  await compare(agent, [...boards, ...MASTERIES.flatMap((each) => result[each]?.witness?.history ?? [])]);
+  if (out !== null) writeStored(out, text);
+  return { result: { ...result, assumes: [...result.assumes, PURE] }, file: out ?? undefined };
+}
+
+function machineFrom(tables: Tabulated['tables'], name: string, { rules }: MasteryOptions) {
+  const file = { about: 'Tabulated from Python functions.', ...tables };
+  if (tables.bits === undefined) {
+    const machine = withRules(minimise(parseBitwise({ ...BITWISE_FORMAT, ...file }, name)), rules);
+    return { agent: bitwiseAgent(machine, name), text: makeBitwise(machine) };
+  }
+  const machine = withRules(parseMachine({ ...MACHINE_FORMAT, ...file }, name), rules);
+  return { agent: bidderAgent(machineBidder(machine, name)), text: makeMachine(machine) };
+}
+
+async function compare(tables: Agent, boards: readonly Board[]): Promise<void> {
+  const histories = boards.map((board) => [board]);
+  const played = await decideAll(pythonAgent({ name: tables.name, frames: 1 }), histories);
+  const read = await decideAll(tables, histories);
+  const said = (move: Reply) => (move ? makeMove(move) : 'no move');
+  const at = boards.findIndex((_, i) => said(played[i]) !== said(read[i]));
+  if (at < 0) return;
+  throw new InputError(
+    `the code of ${quote(tables.name)} is not pure: on ${makeBoard(boards[at])} it played ${said(played[at])}, where its ` +
+      `earlier answers give ${said(read[at])}. Draw no random numbers, turn dropout off, and keep nothing outside the state.`,
+  );
+}
+
+async function undecided(standIn: Agent, family: FamilySpec, options: MasteryOptions, reason: string) {
+  const score: Score = {
+    ...{ verdict: 'undecided', method: 'automaton', passed: null, total: null, score: null, interval: null },
+    ...{ bound: null, witness: null, foundBy: null, distribution: null, cut: false, reason },
+  };
+  const setting = await mastery<Mastery>(standIn, family, { ...options, only: [] });
+  const asked = (options.only ?? MASTERIES).map((name) => parseChoice('mastery', name, MASTERIES));
+  return { ...setting, ...Object.fromEntries(asked.map((name) => [name, score])) };
+}

@@ -1,0 +1,186 @@
+"""Python functions as agents: what they are given, and what they may return."""
+
+from __future__ import annotations
+
+import operator
+import reprlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._frames import RESULT, Frame, pack
+from .errors import InputError
+
+Histories = NDArray[np.int64]
+"""Heap sizes, indexed [history, board, heap]."""
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """Also for a PyTorch tensor that has a gradient, or is on a GPU."""
+    return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+
+
+def whole(value: Any) -> int:
+    """An integer of any library. A float or a truth value in its place is a mistake, so it raises TypeError."""
+    if type(value) is int:
+        return value
+    if isinstance(value, bool) or "bool" in str(getattr(value, "dtype", "")):
+        raise TypeError
+    return operator.index(value)
+
+
+def as_move(value: Any) -> tuple[int, int] | None:
+    """`(heap, to)`, `{"heap": heap, "to": to}` or None. Anything else raises TypeError."""
+    if value is None:
+        return None
+    try:
+        heap, to = (value["heap"], value["to"]) if isinstance(value, Mapping) else value
+    except (KeyError, ValueError):
+        raise TypeError from None
+    if isinstance(value, set | frozenset | bytes):
+        raise TypeError
+    return whole(heap), whole(to)
+
+
+@dataclass
+class Replies:
+    """A batch of replies, in columns. The engine checks the probabilities and values."""
+
+    moves: NDArray[Any]
+    """A row of heap and size for each history; NaN where there is no move."""
+    policies: Sequence[NDArray[np.float64] | None] | None = None
+    """For each history, rows of heap, size and probability."""
+    values: Sequence[float | None] | None = None
+
+    def frame(self) -> bytes:
+        count, arrays = len(self.moves), [self.moves.astype(np.float64)]
+        if self.policies is None and self.values is None:
+            return pack(RESULT, {"count": count, "triples": None}, arrays)
+        policies, values = self.policies or [None] * count, self.values or [None] * count
+        triples = np.concatenate([np.empty((0, 3)), *(rows for rows in policies if rows is not None)])
+        extras: list[NDArray[Any]] = [
+            np.array([-1 if rows is None else len(rows) for rows in policies], np.int32),
+            triples,
+            np.array([value is not None for value in values]),
+            np.array([0 if value is None else value for value in values], np.float64),
+        ]
+        return pack(RESULT, {"count": count, "triples": len(triples)}, [*arrays, *extras])
+
+    def plain(self) -> list[dict[str, Any] | None]:
+        """As the line protocol has them."""
+        replies: list[dict[str, Any] | None] = []
+        for i, (heap, to) in enumerate(self.moves.tolist()):
+            reply: dict[str, Any] | None = None if heap != heap else {"heap": int(heap), "to": int(to)}
+            if reply and self.policies and (rows := self.policies[i]) is not None:
+                reply["policy"] = [[int(heap), int(to), chance] for heap, to, chance in rows.tolist()]
+            if reply and self.values and self.values[i] is not None:
+                reply["value"] = self.values[i]
+            replies.append(reply)
+        return replies
+
+
+def sparse(probabilities: NDArray[Any]) -> list[NDArray[np.float64]]:
+    """Probabilities indexed [history, heap, to], as each history's rows of heap, size and probability."""
+    history, heap, to = np.nonzero(probabilities)
+    rows = np.column_stack([heap, to, probabilities[history, heap, to]]).astype(np.float64)
+    return np.split(rows, np.searchsorted(history, np.arange(1, len(probabilities))))
+
+
+class Agent:
+    """What the engine can ask for moves. `traits` are the keys of the line protocol's greeting."""
+
+    traits: dict[str, Any]
+    family: Any = None
+    """The starts that it is scored on if the caller names none."""
+
+    def replies(self, histories: Histories, full: bool) -> Replies:
+        """`full` asks for policies and values too."""
+        raise NotImplementedError
+
+    def answer(self, question: Frame) -> bytes:
+        histories = question.take(np.int32, *question.value["shape"]).astype(np.int64)
+        return self.replies(histories, question.value["full"]).frame()
+
+
+def name_of(function: object) -> str:
+    function = getattr(function, "func", function)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+class Function(Agent):
+    """A function of one history, or of an array of them."""
+
+    def __init__(self, function: Callable[[Any], Any], frames: int | None, batched: bool) -> None:
+        self._function, self._batched = function, batched
+        self.traits = {"name": name_of(function), "frames": frames}
+
+    def replies(self, histories: Histories, full: bool) -> Replies:
+        if not self._batched:
+            return self._from_rows([self._function(history) for history in histories.tolist()], histories, full)
+        answer = self._function(histories.copy())
+        if isinstance(answer, list) and len(answer) == len(histories):
+            return self._from_rows(answer, histories, full)
+        return self._from_columns(answer, len(histories), full)
+
+    def _from_rows(self, rows: Sequence[Any], histories: Histories, full: bool) -> Replies:
+        moves: list[tuple[float, float]] = []
+        policies: list[NDArray[np.float64] | None] = []
+        values: list[float | None] = []
+        for i, reply in enumerate(rows):
+            try:
+                moves.append(as_move(reply) or (np.nan, np.nan))
+                if full:
+                    policy, value = (
+                        (reply.get("policy"), reply.get("value")) if isinstance(reply, Mapping) else [None] * 2
+                    )
+                    policies.append(None if policy is None else np.array(policy, np.float64).reshape(len(policy), 3))
+                    values.append(None if value is None else float(value + 0))
+            except (TypeError, ValueError):
+                raise InputError(
+                    f"{self.traits['name']} answered {reprlib.repr(histories[i].tolist())} with {reprlib.repr(reply)}; "
+                    "return (heap, to) in whole numbers, None, or a dict of heap, to, "
+                    "policy=[(heap, to, probability), …] and value"
+                ) from None
+        return Replies(np.array(moves, np.float64), policies or None, values or None)
+
+    def _from_columns(self, answer: Any, count: int, full: bool) -> Replies:
+        def column(key: str, kinds: str, wanted: str, fits: Callable[[tuple[int, ...]], bool]) -> NDArray[Any]:
+            array = as_array(answer.get(key))
+            if array.dtype.kind in kinds and fits(array.shape):
+                return array
+            raise InputError(
+                f"{self.traits['name']} answered a batch of {count} with {key} of {array.dtype} "
+                f"and shape {array.shape}; it must be {wanted}"
+            )
+
+        if isinstance(answer, tuple) and len(answer) == 2:
+            answer = {"heap": answer[0], "to": answer[1]}
+        if not isinstance(answer, Mapping):
+            answer = {"moves": answer}
+            wanted = f"integers of shape ({count}, 2), or a tuple of the heaps and their new sizes"
+            return Replies(column("moves", "iu", wanted, lambda shape: shape == (count, 2)))
+        wanted = f"integers of shape ({count},)"
+        heap, to = (column(key, "iu", wanted, lambda shape: shape == (count,)) for key in ("heap", "to"))
+        replies = Replies(np.column_stack([heap, to]))
+        if full and answer.get("policy") is not None:
+            wanted = f"probabilities of shape ({count}, heaps, sizes)"
+            replies.policies = sparse(column("policy", "fiu", wanted, lambda shape: shape[:-2] == (count,)))
+        if full and answer.get("value") is not None:
+            wanted = f"numbers of shape ({count},)"
+            replies.values = (
+                column("value", "fiu", wanted, lambda shape: shape in ((count,), (count, 1))).ravel().tolist()
+            )
+        return replies
+
+
+def as_agent(given: Any, frames: int | None, batched: bool) -> Agent:
+    if isinstance(given, Agent):
+        return given
+    if hasattr(given, "predict"):
+        raise InputError(f"wrap {name_of(given)} with the environment that it reads: nimgym.policy(model, env)")
+    if not callable(given):
+        raise InputError(f"an agent is a function of a history, a policy, a name or a path, not {reprlib.repr(given)}")
+    return Function(given, frames, batched)

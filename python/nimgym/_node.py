@@ -1,0 +1,49 @@
+"""Finds Node.js and the engine's files."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from .errors import EngineError
+
+_HERE = Path(__file__).resolve().parent
+# A wheel carries the engine, and a checkout has it two folders up. Both have the same layout.
+_ROOT = _HERE / "engine" if (_HERE / "engine").is_dir() else _HERE.parent.parent
+_MAIN = _ROOT / "dist" / "bridge" / "main.js"
+_MANIFEST = json.loads((_ROOT / "package.json").read_text("utf-8"))
+
+VERSION: str = _MANIFEST["version"]
+_RANGES = [
+    (sign, int(major), int(minor or 0))
+    for sign, major, minor in re.findall(r"(\^|>=)(\d+)(?:\.(\d+))?", _MANIFEST["engines"]["node"])
+]
+_VERSIONS = ", ".join(f"{major}.{minor}" for _, major, minor in _RANGES)
+_ADVICE = f"install Node.js ({_VERSIONS} or later) from https://nodejs.org, or with `conda install nodejs`"
+
+
+def engine_command() -> list[str]:
+    name = os.environ.get("NIMGYM_NODE", "node")
+    node = shutil.which(name)
+    if node is None:
+        raise EngineError(f"nimgym needs Node.js, and found no program {name!r}: {_ADVICE}")
+    _check_version(node)
+    if not _MAIN.exists():
+        raise EngineError(f"the engine is not built: run `npm install` in {_ROOT}")
+    return [node, str(_MAIN), str(os.getpid())]
+
+
+@functools.cache
+def _check_version(node: str) -> None:
+    said = subprocess.run([node, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout.strip()
+    found = re.match(r"v(\d+)\.(\d+)", said)
+    if not found:
+        raise EngineError(f"{node} does not run as Node.js: {_ADVICE}")
+    version = int(found[1]), int(found[2])
+    if not any(version >= (major, minor) and (sign == ">=" or version[0] == major) for sign, major, minor in _RANGES):
+        raise EngineError(f"nimgym does not run on Node.js {said} ({node}): {_ADVICE}")

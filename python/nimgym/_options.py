@@ -1,0 +1,41 @@
+"""Python's spelling of the library's options."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .errors import InputError
+
+_CAMEL = {"max_heaps": "maxHeaps", "max_bits": "maxBits", "max_episode_steps": "maxEpisodeSteps", "num_envs": "numEnvs"}
+_SNAKE = {camel: snake for snake, camel in _CAMEL.items()}
+_FAMILY = ("boards", "header", "heaps", "bits")
+
+
+def engine_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """`options` in camel case, without those that are None, and with `heaps`, `bits` and `boards` under `family`."""
+    given = {_CAMEL.get(key, key): value for key, value in options.items() if value is not None}
+    family = {key: given.pop(key) for key in _FAMILY if key in given}
+    if "board" in given:
+        raise InputError("there is no option board; list the starts, as in boards=[[1, 3, 5, 7]]")
+    if family:
+        if "family" in given or ("boards" in family) == ("heaps" in family):
+            raise InputError("name the starts in one way: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")
+        given["family"] = family
+    return {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()}
+
+
+def in_python_terms(message: str) -> str:
+    """The engine's message, with its options and flags spelled as keyword arguments. Quoted text stays as it is."""
+
+    def respell(found: re.Match[str]) -> str:
+        if found["flag"]:
+            value = found["value"]
+            keyword = found["flag"].replace("-", "_") + "="
+            return keyword + ('"any"' if value == "any" else value or "")
+        return _SNAKE.get(found[0], found[0])
+
+    flag = r"(?<![\w-])--(?P<flag>heaps|bits|rules|budget|samples|method|role|feed|cell|timeout)\b"
+    return re.sub(rf'"[^"]*"|{flag}(?: (?P<value>any\b|[A-Z]+\b|\d+))?|{"|".join(_SNAKE)}', respell, message)

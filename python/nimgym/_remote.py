@@ -1,0 +1,148 @@
+"""The engine's side of one environment, as every kind of environment holds it."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import operator
+import os
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from ._agent import Agent, as_agent, as_move, whole
+from ._engine import Engine, shared_engine
+from ._frames import CALL, Frame, pack, pack_step, to_plain
+from ._options import engine_options
+from .errors import EngineError, InputError
+
+_handles = itertools.count(2, 2)
+
+
+class Remote:
+    """Options are kept here and episodes in the engine.
+
+    So a copy, be it pickled or forked, has the options and no episode, and makes its own environment when it is reset.
+    """
+
+    def __init__(self, engine_id: str, options: Mapping[str, Any]) -> None:
+        self._engine: Engine | None = None
+        self._id, self._folder, self._handle = engine_id, os.getcwd(), 0
+        self.options = engine_options(options)
+        self._later_family: dict[str, Any] | None = None
+        self._opponent: Agent | None = None
+        if not isinstance(self.options.get("opponent", ""), str):
+            self._opponent = as_agent(self.options["opponent"], None, False)
+            self.options["opponent"] = self._opponent.traits
+        self.options = to_plain(self.options)
+        self._seeded = self._has_reset = False
+        self.ahead: Frame | None = None
+        """What a plain reset gives, if it came with the last step."""
+        about = self._open().value
+        self.bits: int = about["bits"]
+        self.actions: int = about["actions"]
+        self._space: dict[str, Any] = about["observation"]
+        self.dtype = np.dtype(self._space.get("dtype", "int32"))
+        self.shape: tuple[int, ...] = tuple(self._space.get("shape", ()))
+
+    def observation_space(self) -> spaces.Space[Any]:
+        if self._space["kind"] == "Discrete":
+            return spaces.Discrete(self._space["n"])
+        return spaces.Box(self._space["low"], self._space["high"], self.shape, self.dtype.type)
+
+    def _open(self) -> Frame:
+        engine, handle = shared_engine(), next(_handles)
+        abandoned = [engine.abandoned.pop() // 2 for _ in range(len(engine.abandoned))]
+        request = {"id": self._id, "folder": self._folder, "options": self.options, "abandoned": abandoned}
+        about = engine.exchange(pack(CALL, ["open", request], handle=handle))
+        if self._later_family:
+            engine.exchange(pack(CALL, ["setFamily", self._later_family], handle=handle))
+        self._engine, self._handle, self._seeded = engine, handle, False
+        self.ahead, self._has_reset = None, False
+        return about
+
+    def ready(self) -> Remote:
+        """For calls that need no episode."""
+        if self._engine is None or not self._engine.alive:
+            self._open()
+        return self
+
+    def reset(self, call: str, seed: Any, options: Any, draw_seed: Callable[[], int]) -> Frame:
+        """Streams that were never seeded in this engine start from `draw_seed()`."""
+        self.ready()
+        ahead, self.ahead = self.ahead, None
+        if ahead is not None and seed is None and not options:
+            self._has_reset = True
+            return ahead
+        if seed is None and not self._seeded:
+            seed = draw_seed()
+        frame = self.call(call, {"seed": seed, "options": options} if options else {"seed": seed})
+        self._seeded = True
+        return frame
+
+    def call(self, name: str, argument: object = None) -> Frame:
+        return self._send(pack(CALL, [name, argument], handle=self._handle + self._has_reset))
+
+    def step(self, action: int | NDArray[Any]) -> Frame:
+        return self._send(pack_step(self._handle + self._has_reset, action))
+
+    def _send(self, request: bytes) -> Frame:
+        if self._engine is None or not self._engine.alive:
+            raise ResetNeeded(
+                "call reset: an environment has no episode once it is closed, copied or forked, "
+                "or once a call was interrupted or the engine died"
+            )
+        self._has_reset = False
+        return self._engine.exchange(request, self._opponent.answer if self._opponent else None)
+
+    def set_family(self, family: Mapping[str, Any]) -> None:
+        options = engine_options(family)
+        if set(options) != {"family"}:
+            raise InputError("set_family takes boards=…, or heaps=… and bits=…")
+        request = {"family": to_plain(options["family"]), "folder": os.getcwd()}
+        self.ready().call("setFamily", request)
+        self.ahead = None
+        self._later_family = request
+
+    @property
+    def family(self) -> Any:
+        """None for the engine's default."""
+        return (self._later_family or self.options).get("family")
+
+    def close(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine is not None and engine.alive:
+            with contextlib.suppress(EngineError):
+                engine.exchange(pack(CALL, ["close", None], handle=self._handle))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_engine": None, "ahead": None}
+
+    def __del__(self) -> None:
+        if self._engine is not None:
+            self._engine.abandoned.append(self._handle)
+
+
+def as_seed(seed: Any) -> int | None:
+    if seed is None:
+        return None
+    with contextlib.suppress(TypeError):
+        if 0 <= whole(seed) < 2**53:
+            return operator.index(seed)
+    raise InputError(f"a seed is a whole number from 0 to 2**53 - 1, not {seed!r}")
+
+
+def as_action(action: Any) -> int | dict[str, int] | None:
+    """An action number, a move, or None for having no move."""
+    with contextlib.suppress(TypeError):
+        return whole(action.reshape(()) if getattr(action, "shape", None) == (1,) else action)
+    try:
+        move = as_move(action)
+    except TypeError:
+        raise InputError(f"an action is a whole number or (heap, to), not {reprlib.repr(action)}") from None
+    return {"heap": move[0], "to": move[1]} if move else None

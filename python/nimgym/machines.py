@@ -1,0 +1,210 @@
+"""Proofs for networks trained elsewhere: their finite states are tabulated, and the prover reads the tables alone."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import reprlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ._agent import Function, as_array, whole
+from ._states import OverBudget, States, copied
+from .errors import InputError
+from .result import ProgressLine, Result
+from .scoring import score
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .options import MasteryOptions, Path
+
+Row = TypeVar("Row")
+Bid = tuple[int, float]
+
+# The limits of the two machine formats.
+_MOST_BITS, _MOST_ENTRIES, _MOST_PAIRS = 16, 2**22, 2**18
+
+
+def prove(
+    start: Any,
+    step: Callable[[Any, int], Any],
+    bid: Callable[[Any, int], Any],
+    *,
+    out: Path | None = None,
+    max_states: int = 2**16,
+    **options: Unpack[MasteryOptions],
+) -> Result:
+    """Proves or refutes the mastery of a bidder, on heaps of `bits` bits and by default for any number of them.
+
+    From `start`, `step(state, size)` reads each heap. Then `bid(state, size)` gives each heap's move as `(to, score)`,
+    or None, and the first with the highest score is played. `out` names a machine file to write. A state that takes
+    more than `max_states` values is `undecided`.
+    """
+    bits = _within("bits", options.get("bits"), _MOST_BITS)
+    sizes = range(2**bits)
+
+    def offer(state: Any, size: int) -> Bid | None:
+        answer = bid(copied(state), size)
+        if answer is None:
+            return None
+        try:
+            to, worth = (answer["to"], answer["score"]) if isinstance(answer, Mapping) else answer
+            to, worth = whole(to), _number(worth)
+        except (KeyError, TypeError, ValueError):
+            raise _bad("bid", (state, size), answer, "(to, score), a whole number and a number, or None") from None
+        # No table can hold a size out of range. The heap's own size is as illegal, and stands in for it.
+        return to if to in sizes else size, worth
+
+    def tabulate(close: _Closer) -> dict[str, Any]:
+        states = States(start, min(_within("max_states", max_states), _MOST_ENTRIES >> bits), "the state")
+        steps = close(states, lambda n: [states.number(step(states[n], size)) for size in sizes])
+        bids = close(states, lambda n: [offer(states[n], size) or (-1, 0) for size in sizes])
+        ranks = _ranks([worth for row in bids for _, worth in row])
+        to, scores = [[to for to, _ in row] for row in bids], [[ranks[worth] for _, worth in row] for row in bids]
+        return {"bits": bits, "start": 0, "step": steps, "to": to, "score": scores}
+
+    def play(board: list[int]) -> list[Bid | None]:
+        state = functools.reduce(step, board, copied(start))
+        return [offer(state, size) for size in board]
+
+    zeros = [[0] * len(sizes)]
+    return _prove({"bits": bits, "start": 0, "step": zeros, "to": zeros, "score": zeros}, tabulate, play, out, options)
+
+
+def prove_bitwise(
+    column: tuple[Any, Callable[[Any, int], Any]],
+    heap: tuple[Any, Callable[[Any, Any, int], Any], Callable[[Any, Any, int], Any], Callable[[Any], Any]],
+    *,
+    out: Path | None = None,
+    max_states: int = 2**12,
+    **options: Unpack[MasteryOptions],
+) -> Result:
+    """Proves or refutes the mastery of a bitwise machine, by default for any number of heaps of any size.
+
+    `column` is `(start, step)`, where `step(state, bit)` reads one bit position down the heaps. `heap` is
+    `(start, step, out, score)`, which reads one heap from its lowest bit: `out(state, column_state, bit)` is that bit
+    of the size that it bids, `step` takes the same arguments, and `score(state)` ranks the bid at the end.
+    """
+    if len(column) != 2 or len(heap) != 4:
+        raise InputError("column is (start, step), and heap is (start, step, out, score)")
+    (column_start, column_step), (heap_start, heap_step, heap_out, heap_score) = column, heap
+
+    def out_bit(state: Any, seen: Any, bit: int) -> int:
+        answer = heap_out(copied(state), copied(seen), bit)
+        array = as_array(answer)
+        if array.shape != () or array.dtype.kind not in "biu" or array not in (0, 1):
+            raise _bad("out", (state, seen, bit), answer, "0 or 1")
+        return int(array)
+
+    def worth(state: Any) -> float:
+        answer = heap_score(copied(state))
+        try:
+            return _number(answer)
+        except (TypeError, ValueError):
+            raise _bad("score", (state,), answer, "a number") from None
+
+    def tabulate(close: _Closer) -> dict[str, Any]:
+        limit = _within("max_states", max_states)
+        columns = States(column_start, min(limit, _MOST_PAIRS), "the column's state")
+        column_steps = close(columns, lambda n: [columns.number(column_step(columns[n], bit)) for bit in (0, 1)])
+        heaps = States(heap_start, min(limit, _MOST_PAIRS // len(columns)), "the heap's state")
+
+        def table(entry: Callable[[Any, Any, int], int]) -> list[list[list[int]]]:
+            pairs = range(len(columns))
+            return close(heaps, lambda n: [[entry(heaps[n], columns[c], bit) for bit in (0, 1)] for c in pairs])
+
+        steps = table(lambda state, seen, bit: heaps.number(heap_step(state, seen, bit)))
+        scores = close(heaps, lambda n: worth(heaps[n]))
+        ranks = _ranks(scores)
+        return {
+            "column": {"start": 0, "step": column_steps},
+            "heap": {"start": 0, "step": steps, "out": table(out_bit), "score": [ranks[each] for each in scores]},
+        }
+
+    def play(board: list[int]) -> list[Bid | None]:
+        places = range(max(1, max(board).bit_length()))
+        columns = [functools.reduce(column_step, (n >> b & 1 for n in board), copied(column_start)) for b in places]
+
+        def offer(size: int) -> Bid:
+            state, to = copied(heap_start), 0
+            for b in places:
+                to |= out_bit(state, columns[b], size >> b & 1) << b
+                state = heap_step(state, copied(columns[b]), size >> b & 1)
+            return to, worth(state)
+
+        return [offer(size) for size in board]
+
+    width = {} if {"boards", "family"} & options.keys() else {"bits": "any"}
+    zeros = [[[0, 0]]]
+    blank = {"column": {"start": 0, "step": zeros[0]}, "heap": {"start": 0, "step": zeros, "out": zeros, "score": [0]}}
+    return _prove(blank, tabulate, play, out, {**width, **options})
+
+
+class _Closer:
+    """Makes a table's rows, one for each state, also for the states that are found on the way."""
+
+    def __init__(self, progress: Callable[[dict[str, Any]], object] | None) -> None:
+        self._progress = progress
+
+    def __call__(self, states: States, row: Callable[[int], Row]) -> list[Row]:
+        rows: list[Row] = []
+        while len(rows) < len(states):
+            rows.append(row(len(rows)))
+            if self._progress:
+                self._progress({"task": "tabulating", "done": len(rows), "total": len(states), "note": "states"})
+        return rows
+
+
+def _prove(
+    blank: dict[str, Any],
+    tabulate: Callable[[_Closer], dict[str, Any]],
+    play: Callable[[list[int]], list[Bid | None]],
+    out: Path | None,
+    options: Mapping[str, Any],
+) -> Result:
+    def move(history: list[list[int]]) -> tuple[int, int] | None:
+        bids = [(heap, bid) for heap, bid in enumerate(play(history[-1])) if bid is not None]
+        best = max(bids, key=lambda each: each[1][1], default=None)
+        return best and (best[0], best[1][0])
+
+    if not {"boards", "heaps", "family"} & options.keys():
+        options = {"heaps": "any", **options}
+    code = Function(move, 1, False)
+    subject = {"out": out and os.fspath(out), "tables": blank, "unsettled": "it is not tabulated yet"}
+    # A blank machine of the same kind has the options and the file checked before the long work.
+    score("mastery", {"tabulated": subject}, None, options)
+    progress = options.get("progress", True)
+    try:
+        with ProgressLine() as line:
+            shown = progress if callable(progress) else line if progress else None
+            subject = {"out": subject["out"], "tables": tabulate(_Closer(shown))}
+    except OverBudget as error:
+        subject["unsettled"] = f"{error}; round it to fewer values, or raise max_states"
+    return score("mastery", {"tabulated": subject}, code, options)
+
+
+def _number(value: Any) -> float:
+    number = as_array(value).item()
+    if not isinstance(number, int | float) or (isinstance(number, float) and math.isnan(number)):
+        raise TypeError
+    return number
+
+
+def _ranks(scores: Sequence[float]) -> dict[float, int]:
+    """Only the order of the scores decides a move."""
+    return {score: rank for rank, score in enumerate(sorted(set(scores)))}
+
+
+def _within(name: str, value: Any, most: float = math.inf) -> int:
+    try:
+        if 1 <= whole(value) <= most:
+            return whole(value)
+    except TypeError:
+        pass
+    raise InputError(f"{name} must be a whole number from 1{'' if most == math.inf else f' to {most}'}, not {value!r}")
+
+
+def _bad(name: str, arguments: tuple[Any, ...], answer: Any, wanted: str) -> InputError:
+    return InputError(f"{name}({', '.join(map(reprlib.repr, arguments))}) gave {reprlib.repr(answer)}; return {wanted}")

@@ -1,0 +1,91 @@
+"""The evaluator: the three masteries, and the scores of a policy and its values."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._agent import Agent, as_agent
+from ._engine import own_engine
+from ._options import engine_options
+from .errors import InputError
+from .result import ProgressLine, Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .options import MasteryOptions, Path, ScoreOptions
+
+# Stands for an argument that was left out, since None means the whole history.
+_UNSAID: Any = object()
+
+
+def mastery(
+    agent: Callable[[Any], Any] | Path,
+    *,
+    frames: int | None = _UNSAID,
+    batched: bool = False,
+    **options: Unpack[MasteryOptions],
+) -> Result:
+    """Scores strong, weak and restoration mastery on `boards=[…]`, or on `heaps=N, bits=B`.
+
+    `agent` is a function `move(history) -> (heap, to) | None`, a `nimgym.policy`, or anything that the command takes:
+    `"optimal"`, `"learned"`, a machine file, a run's folder.
+
+    The function is given the last `frames` boards, oldest first; by default all of them. `frames=1` is by far the
+    cheapest to score. With `batched`, it is given an array indexed [history, board, heap], and returns an array of
+    shape (n, 2), or a tuple of the heaps and their new sizes.
+    """
+    return _score_agent("mastery", agent, frames, None, batched, options)
+
+
+def accuracy(
+    agent: Callable[[Any], Any] | Path,
+    *,
+    frames: int | None = _UNSAID,
+    batched: bool = False,
+    **options: Unpack[ScoreOptions],
+) -> Result:
+    """Scores the moves, policy and values of an agent that reads one board: `move`, `mass`, `win` and so on.
+
+    It takes what `mastery` takes, and `frames` is 1. A function may return a dict of `heap`, `to`, `value` and
+    `policy`, a list of (heap, to, probability). With `batched` each is an array, and `policy` is indexed
+    [history, heap, to].
+    """
+    if isinstance(agent, Agent) and agent.traits["frames"] != 1:
+        raise InputError(
+            'accuracy is for a policy that reads one board, as under observation="board" or "bits" with one frame; '
+            "tokens also tell it whether the game has just begun"
+        )
+    return _score_agent("accuracy", agent, frames, 1, batched, options)
+
+
+def _score_agent(
+    command: str, given: Any, frames: Any, usual_frames: int | None, batched: bool, options: Mapping[str, Any]
+) -> Result:
+    is_named = isinstance(given, str | os.PathLike)
+    if (is_named or isinstance(given, Agent)) and (batched or frames is not _UNSAID):
+        raise InputError("frames and batched describe a plain function; this agent knows what it reads")
+    if is_named:
+        return score(command, {"named": os.fspath(given)}, None, options)
+    agent = as_agent(given, usual_frames if frames is _UNSAID else frames, batched)
+    return score(command, {"traits": agent.traits}, agent, options)
+
+
+def score(command: str, subject: Mapping[str, Any], agent: Agent | None, options: Mapping[str, Any]) -> Result:
+    """Has the engine score `subject`. `agent` answers whatever it asks on the way."""
+    given = engine_options(options)
+    progress = given.pop("progress", True)
+    if "family" not in given:
+        if agent is None or agent.family is None:
+            raise InputError("name the starts: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")
+        given["family"] = agent.family
+    # Node imports a module once, and the next call must see it as it is then.
+    imports = any(re.search(r"\.[cm]?[jt]s$", str(path), re.I) for path in (subject.get("named"), *given.values()))
+    request = {"command": command, "subject": subject, "options": given, "folder": os.getcwd()}
+    with own_engine(reuse=not imports) as engine, ProgressLine() as line:
+        shown = progress if callable(progress) else line if progress else None
+        done = engine.call("score", request, answer=agent.answer if agent else None, progress=shown).value
+    return Result(done["result"], "\n".join(done["lines"]))

@@ -1,0 +1,42 @@
+"""The line protocol, through which the commands and sweeps ask an outside agent."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._agent import Agent, as_agent
+
+
+def serve(agent: Callable[[Any], Any], *, frames: int | None = None, batched: bool = False) -> None:
+    """Answers for a function or a `nimgym.policy` on standard input and output, until the input ends.
+
+    A script that ends with this call is the agent `exec:python3 script.py`. Requests that have arrived are answered as
+    one batch, and what the agent prints goes to standard error.
+    """
+    player, output = as_agent(agent, frames, batched), sys.stdout
+    print(json.dumps({"protocol": 1, **player.traits}), file=output, flush=True)
+    rest = b""
+    with contextlib.redirect_stdout(sys.stderr):
+        while arrived := os.read(sys.stdin.fileno(), 1 << 16):
+            *lines, rest = (rest + arrived).split(b"\n")
+            replies = _answer(player, [json.loads(line) for line in lines if line.strip()])
+            output.write("".join(f"{json.dumps(reply)}\n" for reply in replies))
+            output.flush()
+
+
+def _answer(agent: Agent, requests: list[dict[str, Any]]) -> list[Any]:
+    groups: dict[tuple[int, int], list[int]] = {}
+    for i, request in enumerate(requests):
+        groups.setdefault((len(request["history"]), len(request["history"][0])), []).append(i)
+    replies: dict[int, Any] = {}
+    for places in groups.values():
+        histories = np.array([requests[i]["history"] for i in places], np.int64)
+        replies.update(zip(places, agent.replies(histories, agent.traits["frames"] == 1).plain(), strict=True))
+    return [replies[i] for i in range(len(requests))]

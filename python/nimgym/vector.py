@@ -1,0 +1,154 @@
+"""Many games in one call to the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from ._agent import as_array
+from ._frames import Frame
+from ._remote import Remote, as_seed
+from ._render import RENDER_MODES, check_mode, render
+from .env import DECIDING, ILLEGAL, OPPONENT_ILLEGAL, SECOND
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .options import EnvOptions, Family
+
+Array = NDArray[Any]
+
+# What each value of an ended episode's flags says. They are 0 where no episode ended.
+_SAID = np.array([[bool(flags & bit) for flags in range(32)] for bit in (DECIDING, ILLEGAL, OPPONENT_ILLEGAL)])
+_ROLES = np.array([None] * 16 + ["second" if flags & SECOND else "first" for flags in range(16)], object)
+
+
+class NimVectorEnv(VectorEnv[Array, Array, Array]):
+    """What `gym.make_vec("nimgym/Nim-v0")` makes. An environment whose episode ends is reset within the same step."""
+
+    metadata = {  # noqa: RUF012
+        "autoreset_mode": AutoresetMode.SAME_STEP,
+        "render_modes": RENDER_MODES,
+        "render_fps": 2,
+    }
+    _ENGINE_ID = "Nim-v0"
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **options: Unpack[EnvOptions],
+    ) -> None:
+        self.render_mode = check_mode(render_mode)
+        self._remote = Remote(
+            self._ENGINE_ID, {**options, "num_envs": num_envs, "max_episode_steps": max_episode_steps}
+        )
+        self.num_envs, self.bits = int(num_envs), self._remote.bits
+        self.single_observation_space = self._remote.observation_space()
+        self.single_action_space = gym.spaces.Discrete(self._remote.actions)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._dtype, self._all = self.observation_space.dtype, np.ones(self.num_envs, np.bool_)
+        self._masks: Array | None = None
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Environment i gets the seed `seed + i`, or `seed[i]`."""
+        seeds = [as_seed(each) for each in seed] if isinstance(seed, Sequence | np.ndarray) else as_seed(seed)
+        if isinstance(seeds, int):
+            super().reset(seed=seeds)
+        frame = self._remote.reset("resetVector", seeds, options, lambda: int(self.np_random.integers(2**52)))
+        return self._shown(frame)
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if self._masks is None:
+            raise ResetNeeded("call reset before the first step")
+        count, chosen = self.num_envs, as_array(actions)
+        if chosen.shape != (count,) or chosen.dtype.kind not in "iu":
+            raise InputError(f"step takes {count} whole numbers, not {chosen.dtype} of shape {chosen.shape}")
+        frame = self._remote.step(chosen)
+        observations, info = self._shown(frame)
+        rewards = frame.take(np.float32, count).astype(np.float64)
+        ends = frame.take(np.bool_, 2, count).copy()
+        terminated, truncated = ends[0], ends[1]
+        # Every episode that ended is followed by the start of another.
+        ended = info["episode_start"]
+        if (places := ended.nonzero()[0]).size:
+            info |= self._finals(frame, ended, places, truncated)
+        return observations, rewards, terminated, truncated, info
+
+    def _shown(self, frame: Frame) -> tuple[Array, dict[str, Any]]:
+        remote, count = self._remote, self.num_envs
+        observations = frame.take(remote.dtype, count, *remote.shape).astype(self._dtype)
+        self._masks = frame.take(np.bool_, count, remote.actions)
+        flags = frame.take(np.bool_, 2, count).copy()
+        info = {"action_mask": self._masks.view(np.int8).copy(), "deciding": flags[0], "episode_start": flags[1]}
+        return observations, _with_masks(info, self._all)
+
+    def _finals(self, frame: Frame, ended: Array, places: Array, truncated: Array) -> dict[str, Any]:
+        """The last observation and info of each episode that ended, as Gymnasium's own vectors lay them out."""
+        remote, count = self._remote, self.num_envs
+        flags = frame.take(np.uint8, count)
+        rows = frame.take(remote.dtype, len(places), *remote.shape).astype(self._dtype)
+        observations = np.empty(count, object)
+        observations[places] = np.fromiter(rows, object, len(places))
+        masks = np.zeros((count, remote.actions), np.int8)
+        if cut := np.count_nonzero(truncated):
+            masks[truncated] = frame.take(np.int8, int(cut), remote.actions)
+        said = _SAID.take(flags, 1)
+        info = {
+            "action_mask": masks,
+            "deciding": said[0],
+            "role": _ROLES.take(flags),
+            "illegal": said[1],
+            "opponent_illegal": said[2],
+        }
+        return _with_masks({"final_obs": observations, "final_info": _with_masks(info, ended)}, ended)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True at each legal action, with a row for each environment."""
+        if self._masks is None:
+            raise ResetNeeded("call reset before asking for masks")
+        return self._masks.copy()
+
+    def state(self) -> list[list[int]]:
+        """Each environment's board."""
+        boards: list[list[int]] = self._remote.call("state").value
+        return boards
+
+    def set_family(self, **family: Unpack[Family]) -> None:
+        """Changes the starts of later episodes. Games in progress go on."""
+        self._remote.set_family(family)
+
+    def render(self) -> Any:
+        return render(self._remote, self.render_mode)
+
+    def close_extras(self, **_: Any) -> None:
+        self._remote.close()
+
+    def __del__(self) -> None:
+        """Gymnasium's would close it, which calls the engine, perhaps in the middle of another call."""
+
+
+class NimTokenStepVectorEnv(NimVectorEnv):
+    """What `gym.make_vec("nimgym/NimTokenStep-v0")` makes."""
+
+    _ENGINE_ID = "NimTokenStep-v0"
+
+
+def _with_masks(info: dict[str, Any], present: Array) -> dict[str, Any]:
+    """Beside each key, Gymnasium's vectors have `_key`, which says which environments have it."""
+    for key in list(info):
+        info["_" + key] = present.copy()
+    return info

@@ -1,0 +1,230 @@
+import copy
+import json
+import pickle
+import random
+import subprocess
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from conftest import need, perfect
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env
+
+import nimgym
+
+OBSERVATIONS = [
+    ("Nim-v0", {"observation": "board"}),
+    ("Nim-v0", {"observation": "bits"}),
+    ("Nim-v0", {"observation": "bits", "frames": 2}),
+    ("Nim-v0", {}),
+    ("Nim-v0", {"protocol": "single", "feed": "post-move"}),
+    ("NimTokenStep-v0", {}),
+]
+
+
+def make(name="Nim-v0", **options):
+    return gym.make(f"nimgym/{name}", **options).unwrapped
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "options"), OBSERVATIONS)
+def test_gymnasium_accepts_it(name, options):
+    check_env(make(name, heaps=3, bits=3, opponent="random", role="both", **options))
+
+
+# It takes every observation of three dimensions for a picture, and warns that this one is not.
+@pytest.mark.filterwarnings("error", "ignore:It seems that your observation", "ignore:The minimal resolution")
+@pytest.mark.parametrize(("name", "options"), OBSERVATIONS)
+def test_stable_baselines_accepts_it(name, options):
+    need("stable_baselines3")
+    from stable_baselines3.common.env_checker import check_env
+
+    check_env(make(name, heaps=3, bits=3, render_mode="rgb_array", **options), skip_render_check=False)
+
+
+def test_a_seed_gives_the_episodes_of_typescript():
+    draw, cases, expected = random.Random(0), [], []
+    for name, observation in OBSERVATIONS:
+        for role in ("first", "second", "both", "winning"):
+            for opponent in ({"opponent": "random"}, {"epsilon": 0.3}, {"opponent": "two-frame"}):
+                agent = "two-frame" if "two-frame" in opponent.values() else None
+                rules, seed = (
+                    draw.choice(["nim", "misere", "subtract:1,3" if agent else "subtract:2,3"]),
+                    draw.choice([0, 7, 2**53 - 1]),
+                )
+                options = {"family": {"heaps": 3, "bits": 3}, "role": role, "rules": rules, **observation, **opponent}
+                env, actions = make(name, **options), []
+                seen, info = env.reset(seed=seed)
+                steps = [(seen, 0, False, False, info)]
+                for _ in range(40):
+                    legal = np.flatnonzero(env.action_masks()).tolist()
+                    if draw.random() < (0.1 if steps[-1][2] else 0.02):
+                        actions.append({"family": {"heaps": draw.choice([2, 3]), "bits": 3}})
+                        env.set_family(**actions[-1])
+                    elif steps[-1][2] or draw.random() < 0.05:
+                        actions.append(draw.choice([{}] * 6 + [{"seed": 1}, {"options": {"role": "second"}}]))
+                        seen, info = env.reset(**actions[-1])
+                        steps.append((seen, 0, False, False, info))
+                    else:
+                        actions.append(draw.choice(legal if legal and draw.random() < 0.9 else range(-1, 25)))
+                        steps.append(env.step(actions[-1]))
+                cases.append({"id": name, "options": options, "agent": agent, "seed": seed, "actions": actions})
+                # Read only at the end, so this also shows that later steps change nothing that was returned.
+                expected.append(
+                    [
+                        [seen.ravel().tolist(), reward, over, [np.asarray(part).tolist() for part in info.values()]]
+                        for seen, reward, over, _, info in steps
+                    ]
+                )
+    script = ["node", Path(__file__).with_name("episodes.js")]
+    played = subprocess.run(script, input=json.dumps(cases), stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert json.loads(played) == expected
+
+
+def test_one_game_by_hand():
+    env = make(boards=[[1, 2]], observation="board", render_mode="ansi")
+    seen, info = env.reset(seed=0)
+    assert (seen.tolist(), info["action_mask"].tolist()) == ([1, 2], [1, 0, 0, 0, 1, 1, 0, 0])
+    assert env.action_space.sample(info["action_mask"]) in (0, 4, 5)
+    info["action_mask"][:] = 0
+    assert env.action_masks().tolist() == [True, False, False, False, True, True, False, False]
+    assert env.render() == "heap 0: 1 ●\nheap 1: 2 ● ●"
+    assert env.step((1, 1))[1:4] == (0, False, False)
+    assert env.step(perfect(env.history()))[1:4] == (1, True, False)
+    assert env.history() == [[1, 2], [1, 1], [0, 1], [0, 0]]
+    with pytest.raises(ResetNeeded):
+        env.step(0)
+    env.reset()
+    assert env.history() == [[1, 2]]
+
+
+def test_a_family_without_a_start_is_refused_only_when_one_is_drawn():
+    env = make(boards=[[1]], max_bits=2, role="second")
+    env.reset(seed=0, options={"board": [2], "role": "first"})
+    assert env.step(0)[1] == 1
+    with pytest.raises(nimgym.InputError, match="left the agent a move"):
+        env.reset()
+
+
+def test_a_picture_has_a_disc_for_each_stone():
+    env = make(boards=[[1, 0, 3]], max_heaps=4, render_mode="rgb_array")
+    env.reset()
+    assert (env.render()[8::16, 8::16, 0] < 255).tolist() == [[1, 0, 0], [0, 0, 0], [1, 1, 1], [0, 0, 0]]
+
+
+@pytest.mark.parametrize("action", [3, -1, 8, 2**40, None, (0, 1), (9, 0)])
+def test_an_illegal_action_loses(action):
+    env = make(boards=[[1, 2]])
+    env.reset()
+    _, reward, terminated, _, info = env.step(action)
+    assert (reward, terminated, info["illegal"]) == (-1, True, True)
+
+
+@pytest.mark.parametrize("action", [5.0, True, "5", (1.0, 1), [1, 1, 1], np.float32(5)])
+def test_what_is_no_action_is_refused_and_the_game_goes_on(action):
+    env = make(boards=[[1, 2]], illegal="throw")
+    env.reset()
+    with pytest.raises(nimgym.InputError, match="whole number or"):
+        env.step(action)
+    with pytest.raises(nimgym.InputError, match="is illegal on"):
+        env.step(3)
+    assert env.step(5)[1] == 0
+
+
+@pytest.mark.parametrize("action", [np.int64(5), np.uint8(5), np.array(5), np.array([5]), np.array([1, 1])])
+def test_numpy_integers_serve_as_integers(action):
+    env = make(boards=np.array([[3, 3]]), bits=np.int8(2), max_heaps=np.int64(2), epsilon=np.float32(0))
+    env.reset(seed=np.int64(1), options={"board": np.array([1, 2], np.uint8)})
+    env.step(action)
+    assert env.history()[:2] == [[1, 2], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"oponent": "random"}, '"oponent"'),
+        ({"heaps": 3}, "add bits=B"),
+        ({"heaps": 3, "bits": 3, "boards": [[1]]}, "in one way"),
+        ({"board": [1, 2]}, r"boards=\[\["),
+        ({"heaps": 3, "bits": 3, "max_heaps": 2}, "raise max_heaps or max_bits"),
+        ({"opponent": "nobody"}, 'unknown agent "nobody"'),
+        ({"rules": "chess"}, 'unknown rules "chess"'),
+        ({"render_mode": "x"}, "unknown render_mode"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(nimgym.InputError, match=message):
+        nimgym.NimEnv(**options)
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "1", 2**53])
+def test_a_bad_seed_is_refused(seed):
+    with pytest.raises(nimgym.InputError, match="a seed is a whole number"):
+        make().reset(seed=seed)
+
+
+def test_files_are_found_from_the_current_folder(squares, monkeypatch):
+    make()
+    monkeypatch.chdir(squares.parent)
+    Path("starts.csv").write_text("a;b\n5;0\n")
+    env = make(boards=Path("starts.csv"), rules="squares.mjs")
+    monkeypatch.undo()
+    for each in (env, copy.deepcopy(env)):
+        assert np.flatnonzero(each.reset()[1]["action_mask"]).tolist() == [1, 4]
+
+
+@pytest.mark.parametrize("opponent", ["optimal", "learned", "exec:python3 examples/agent.py", perfect])
+def test_a_perfect_opponent_of_any_kind_wins(opponent, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    with make(opponent=opponent) as env:
+        env.reset()
+        while not (step := env.step(perfect(env.history())))[2]:
+            pass
+        assert (step[1], step[4]["illegal"], env.state()) == (-1, False, [0, 0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("opponent", "error"), [(lambda history: 1 / 0, ZeroDivisionError), (lambda history: make(), nimgym.InputError)]
+)
+def test_an_opponent_that_raises_harms_no_other_game(opponent, error):
+    other, env = make(), make(opponent=opponent)
+    other.reset()
+    env.reset()
+    with pytest.raises(error):
+        env.step(0)
+    assert other.step(0)[1] == 0
+
+
+def test_a_copy_has_the_options_and_family_and_no_episode():
+    env = make(heaps=2, bits=2, max_heaps=4, observation="board", opponent=perfect)
+    env.set_family(boards=[[1, 2, 3, 3]])
+    env.reset(seed=0)
+    twin = pickle.loads(pickle.dumps(env))
+    with pytest.raises(ResetNeeded, match="copied"):
+        twin.step(0)
+    assert twin.reset()[0].tolist() == [1, 2, 3, 3]
+    twin.step(0)
+    twin.close()
+    assert env.state() == [1, 2, 3, 3]
+
+
+def test_two_players():
+    env = nimgym.NimTwoPlayerEnv(boards=[[5]], rules="subtract:2,3", observation="board")
+    with pytest.raises(ResetNeeded):
+        env.last()
+    env.reset(seed=0)
+    turns = []
+    for agent in env.agent_iter():
+        seen, reward, terminated, truncated, info = env.last()
+        assert seen in env.observation_space(agent)
+        assert (truncated, info) == (False, {"illegal": False})
+        turns.append((agent, seen["observation"].item(), reward, terminated))
+        env.step(None if terminated else np.flatnonzero(seen["action_mask"])[-1])
+    # Each takes 2, and the one stone that is left is no move.
+    assert turns == [("player_0", 5, 0, 0), ("player_1", 3, 0, 0), ("player_0", 1, -1, 1), ("player_1", 1, 1, 1)]
+    assert env.agents == []
+    env.reset()
+    with pytest.raises(RuntimeError, match="call step"):
+        list(env.agent_iter())
