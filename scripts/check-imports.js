@@ -1,4 +1,5 @@
-// Checks the direction of imports, following each one to its end. Usage: node scripts/check-imports.js [root]
+// Checks the direction of imports, following each to its end, and refuses cycles.
+// Usage: node scripts/check-imports.js [root]
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, posix } from 'node:path';
@@ -24,6 +25,10 @@ const LAYERS = [
 const layerOf = (file) => LAYERS.findIndex((folder) => file.startsWith(folder));
 const UNKNOWN = 'a module that is named at run time';
 
+/** The methods that are told only the rules, and the networks that they are handed. */
+const LEARNS_BY_PLAY = /^agents\/learned\/(methods\/(self-play|alphazero)\/|models\/(?!mlp\/))/;
+const KNOWS_HOW_TO_WIN = /^(src\/game\/(solution|grundy)\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/;
+
 /** Each rule says whether `file` may not reach `target`; a `direct` rule looks at the file's own imports alone. */
 const RULES = [
   { says: 'imports point one way', forbids: (file, target) => layerOf(target) > layerOf(file) },
@@ -32,16 +37,16 @@ const RULES = [
     forbids: (file, target) => /^(src\/(?!io\/)|agents\/constructed\/)/.test(file) && isBuiltin(target),
   },
   {
-    says: 'only agents/learned imports TensorFlow.js',
+    says: 'only agents/learned/tensor imports TensorFlow.js',
     direct: true,
-    forbids: (file, target) => target.startsWith('@tensorflow/') && !/^(agents\/learned|bench)\//.test(file),
+    forbids: (file, target) => target.startsWith('@tensorflow/') && !/^(agents\/learned\/tensor|bench)\//.test(file),
   },
   {
-    says: 'self-play never sees the solution',
+    says: 'a learner that plays itself never sees the solution',
+    // A network may load the user's own cell, but a trainer loads nothing that cannot be checked.
     forbids: (file, target) =>
-      /^agents\/learned\/methods\/(self-play|alphazero)\//.test(file) &&
-      (/^(src\/game\/(solution|grundy)\.ts|src\/mastery\/|agents\/constructed\/|nimgym)/.test(target) ||
-        target === UNKNOWN),
+      LEARNS_BY_PLAY.test(file) &&
+      (KNOWS_HOW_TO_WIN.test(target) || (target === UNKNOWN && file.includes('/methods/'))),
   },
 ];
 
@@ -85,10 +90,13 @@ function chainsFrom(file) {
 
 const faults = files.flatMap((file) => {
   const chains = chainsFrom(file);
-  return RULES.flatMap(({ says, direct, forbids }) => {
+  const broken = RULES.flatMap(({ says, direct, forbids }) => {
     const chain = chains.find((links) => (!direct || links.length === 2) && forbids(file, links.at(-1)));
     return chain ? [`${says}, but ${chain.join(' → ')}`] : [];
   });
+  // A cycle is reported once, from the first of its files.
+  const cycle = chains.find((links) => graph.get(links.at(-1))?.has(file) && links.every((link) => link >= file));
+  return cycle ? [...broken, `imports form no cycle, but ${[...cycle, file].join(' → ')}`] : broken;
 });
 for (const fault of faults) console.error(fault);
 console.log(`Checked the imports of ${files.length} files: ${faults.length} faults.`);

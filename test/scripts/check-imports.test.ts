@@ -18,7 +18,7 @@ const trainer = 'agents/learned/methods/self-play/self-play.ts';
 test('passes a tree whose imports point the right way', async () => {
   const result = await check({
     'envs/a.ts': "import '../src/game/solution.js';",
-    [trainer]: "import '@tensorflow/tfjs';",
+    'agents/learned/tensor/a.ts': "import '@tensorflow/tfjs-core';",
   });
   expect([result.exitCode, result.stdout]).toEqual([0, 'Checked the imports of 3 files: 0 faults.']);
 });
@@ -37,6 +37,26 @@ test.each([
     /never sees the solution, but .*self-play.ts → envs\/a.ts → src\/game\/solution.ts/,
   ],
   ['the solution, loaded lazily', { [trainer]: "await import('../../../../src/game/solution.js');" }, /never sees/],
+  ['tfjs outside its adapter', { [trainer]: "import '@tensorflow/tfjs-core';" }, /TensorFlow/],
+  [
+    'Grundy values in a search',
+    { 'agents/learned/methods/alphazero/a.ts': "import '../../../../src/game/grundy.js';" },
+    /never sees/,
+  ],
+  [
+    'the prover in a network',
+    { 'agents/learned/models/bitwise/a.ts': "import '../../../../src/mastery/bitwise/proof.js';" },
+    /never sees/,
+  ],
+  [
+    'a cycle, once, even through a type or a lazy import',
+    {
+      'envs/a.ts': "import type { B } from './b.js';",
+      'envs/b.ts': "await import('./c.js');",
+      'envs/c.ts': "import './a.js';",
+    },
+    /^imports form no cycle, but envs\/a.ts → envs\/b.ts → envs\/c.ts → envs\/a.ts$/,
+  ],
   ['a module named at run time', { [trainer]: 'await import(name);' }, /never sees/],
   ["the package's own name", { [trainer]: "import { nimSum } from 'nimgym';" }, /never sees/],
 ])('catches %s', async (_, files, message) => {
