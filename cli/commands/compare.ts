@@ -1,4 +1,5 @@
 import { MAX_HEAPS } from '../../src/game/board.js';
+import { InputError } from '../../src/support/errors.js';
 import { familyFlags, optionalFamily, roleFlag } from '../family-flags.js';
 import {
   agentFlags,
@@ -14,6 +15,11 @@ import {
 import { plainText, printJson, tableLine } from '../print.js';
 import { scoringFlags } from '../scoring-flags.js';
 
+function oneWidth(given: string | string[]): number {
+  if (String(given).trim().toLowerCase() !== 'any') return familyFlags.bits.coerce(given);
+  throw new InputError('leave out --bits any: compare scores one width, and then tries each bitwise machine on all');
+}
+
 export const command = defineCommand({
   command: 'compare [agents..]',
   describe: 'Score agents side by side and write a report; with none, train the default learners and score those too',
@@ -21,6 +27,7 @@ export const command = defineCommand({
     cli.positional('agents', { type: 'string', array: true, describe: agentPositional.describe }).options({
       out: { ...textFlag('out', 'The folder for the report, the figures and the models'), demandOption: true },
       ...familyFlags,
+      bits: { ...familyFlags.bits, coerce: oneWidth },
       ...rulesFlag,
       ...roleFlag,
       ...scoringFlags,

@@ -102,9 +102,16 @@ function itsTurn(story: string): string {
   return yourTurn(`${story} It set ${played}.`);
 }
 
+function clear(): void {
+  [status.textContent, turn.hidden, bidsView.hidden] = ['', true, true];
+}
+
+// A game that went on would be against another opponent than the one shown.
+part('opponent').onchange = clear;
+
 part<HTMLFormElement>('start').onsubmit = (event) => {
   event.preventDefault();
-  [status.textContent, turn.hidden, bidsView.hidden] = ['', true, true];
+  clear();
   attempt(typed, part('fault'), 'Cannot play this board', () => {
     board = parseBoard(typed.value);
     if (isOver(board, rules)) throw new InputError('it has no move');

@@ -68,6 +68,7 @@ test.each([
   [['--method', 'exact'], /exact/],
   [['--bits', '9'], /limit of 8 bits/],
   [['replay', '--rules', 'subtract:0'], /subtract/],
+  [['bitwise', '--bits', 'any'], /leave out --bits any/],
   [['replay', '--steps', '5'], /--steps/],
   [['replay', '--board', '0,0'], /no stone/],
 ])('compare %j is refused with nothing written', async (args, cause) => {
