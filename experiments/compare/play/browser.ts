@@ -2,7 +2,7 @@
 import { applyMove, type Board, isLegal, isOver, type Move } from '../../../src/game/board.js';
 import { makeBoard, makeMove, parseBoard, parseHeap } from '../../../src/game/notation.js';
 import { checkRules, type RulesRecord } from '../../../src/game/rules.js';
-import { solutionOf } from '../../../src/game/solution.js';
+import { fallback, solutionOf } from '../../../src/game/solution.js';
 import { grouped, InputError } from '../../../src/support/errors.js';
 import { attempt, byId, element } from '../../output/dom.js';
 import { type Decision, deciderFor, type Opponent } from './opponent.js';
@@ -49,7 +49,7 @@ function showBids({ move, state, bids }: Decision): void {
     columns
       ? 'Under each column of bits stands the state that it ended in.'
       : `Reading the heaps left it in state ${state}.`,
-    'Each heap then bids a new size, and the first bid with the highest score (✓) is played.',
+    'Each heap then bids a new size, and the first bid with the highest score (✓) is its move.',
     hidden > 0 ? `${grouped(hidden)} of the heaps are not shown.` : '',
   ];
   bidsView.replaceChildren(
@@ -95,6 +95,13 @@ function itsTurn(story: string): string {
   const decision = decide(board);
   const { move } = decision;
   showBids(decision);
+  if (!isLegal(board, move, rules) && !solutionOf(rules).isWinning(board)) {
+    // Mastery asks nothing of it on a lost board, and the person should get to finish the game.
+    const stalling = fallback(board, rules) as Move;
+    const told = `It is lost and bids no legal move, so the page sets ${makeMove(stalling, board)} for it.`;
+    board = applyMove(board, stalling);
+    return yourTurn(`${story} ${told}`);
+  }
   if (move === null) return finish(`${story} It makes no move, which loses.`, true);
   const played = makeMove(move, board);
   if (!isLegal(board, move, rules)) return finish(`${story} It tries to set ${played}, which is illegal.`, true);

@@ -67,6 +67,9 @@ test('a person plays the machines of a report, offline, on a phone and by keyboa
   expect((await rows()).at(-2)).toMatch(/^500.✓/);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 
+  await start(1, '2,2', 'second');
+  expect(await text('status')).toMatch(/the page sets heap 0 from 2 to 1 for it\. Your move on \(1,2\): you can force/);
+
   await start(2, '1,2', 'second');
   expect(await text('status')).toContain('It tries to set heap 0 from 1 to 2, which is illegal. You win.');
   await start(0, '1,2,4', 'second');
