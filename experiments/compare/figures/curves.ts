@@ -230,7 +230,7 @@ export function learningFigure(entries: readonly Entry[], rules: Scoring['rules'
               type: 'quantitative',
               title: 'training step',
               scale: { zero: true },
-              axis: { tickCount: 3, tickMinStep: 1, format: '~s' },
+              axis: { tickCount: 3, tickMinStep: 1, labelOverlap: true, labelSeparation: 8 },
             },
             y: { ...SHARE, field: 'value', title: 'share' },
             color: {

@@ -94,7 +94,7 @@ export function tabular(caption: string, label: string, grid: readonly (readonly
       [`\\begin{${kind}}${opening}${kinds}@{}}`, ...head, ...rows, '\\bottomrule', `\\end{${kind}}`].join('\n'),
     );
     const body = set.join('\\par\\bigskip\n');
-    return ['\\begin{table}[htbp]', '\\centering', captioned, `\\smallskip${style}`, body, '\\end{table}\n'].join('\n');
+    return ['\\begin{table}[htbp]', '\\centering', captioned, `\\medskip${style}`, body, '\\end{table}\n'].join('\n');
   }
   const continued = '\\caption[]{continued}\\\\';
   const set = parts.map(({ kinds, head, rows }, i) =>
