@@ -53,7 +53,7 @@ export function greetingOf(agent: Agent): string {
 export function asReply(value: unknown): Reply | undefined {
   const move = value === undefined ? undefined : asMove(value);
   const { policy, value: worth } = Object(value);
-  return move && (policy !== undefined || worth !== undefined) ? { ...move, policy, value: worth } : move;
+  return move && { ...move, ...(policy !== undefined && { policy }), ...(worth !== undefined && { value: worth }) };
 }
 
 /** What a score takes on trust about an outside agent, beside what the agent itself lists. */

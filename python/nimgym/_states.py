@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import enum
-from collections.abc import Hashable
+import reprlib
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,24 @@ def copied(state: Any) -> Any:
         vars(clone).update(copied(vars(state)))
         return clone
     return state
+
+
+def reading(name: str, function: Callable[..., Any], owned: int = 0) -> Callable[..., Any]:
+    """`function` on copies of its arguments, of which it may change only the first `owned`.
+
+    In real play the next heap is handed the same state, so a change to it would make the tables untrue.
+    """
+
+    def call(*arguments: Any) -> Any:
+        lent = [*arguments[:owned], *map(copied, arguments[owned:])]
+        before = _key(lent[owned:])
+        answer = function(*lent)
+        if _key(lent[owned:]) != before:
+            shown = ", ".join(map(reprlib.repr, arguments))
+            raise InputError(f"{name}({shown}) changed a state in place; it must leave what it only reads as it is")
+        return answer
+
+    return call
 
 
 class States:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._agent import Function, as_array, whole
-from ._states import OverBudget, States, copied
+from ._states import OverBudget, States, copied, reading
 from .errors import InputError
 from .result import ProgressLine, Result
 from .scoring import score
@@ -43,10 +43,10 @@ def prove(
     more than `max_states` values is `undecided`.
     """
     bits = _within("bits", options.get("bits"), _MOST_BITS)
-    sizes = range(2**bits)
+    sizes, bid = range(2**bits), reading("bid", bid)
 
     def offer(state: Any, size: int) -> Bid | None:
-        answer = bid(copied(state), size)
+        answer = bid(state, size)
         if answer is None:
             return None
         try:
@@ -90,16 +90,18 @@ def prove_bitwise(
     if len(column) != 2 or len(heap) != 4:
         raise InputError("column is (start, step), and heap is (start, step, out, score)")
     (column_start, column_step), (heap_start, heap_step, heap_out, heap_score) = column, heap
+    heap_step = reading("step", heap_step, owned=1)
+    heap_out, heap_score = reading("out", heap_out), reading("score", heap_score)
 
     def out_bit(state: Any, seen: Any, bit: int) -> int:
-        answer = heap_out(copied(state), copied(seen), bit)
+        answer = heap_out(state, seen, bit)
         array = as_array(answer)
         if array.shape != () or array.dtype.kind not in "biu" or array not in (0, 1):
             raise _bad("out", (state, seen, bit), answer, "0 or 1")
         return int(array)
 
     def worth(state: Any) -> float:
-        answer = heap_score(copied(state))
+        answer = heap_score(state)
         try:
             return _number(answer)
         except (TypeError, ValueError):
@@ -131,7 +133,7 @@ def prove_bitwise(
             state, to = copied(heap_start), 0
             for b in places:
                 to |= out_bit(state, columns[b], size >> b & 1) << b
-                state = heap_step(state, copied(columns[b]), size >> b & 1)
+                state = heap_step(state, columns[b], size >> b & 1)
             return to, worth(state)
 
         return [offer(size) for size in board]

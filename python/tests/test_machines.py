@@ -53,17 +53,34 @@ class Box:
     notes: dict
 
 
-def test_code_that_changes_its_state_in_place_is_tabulated_as_it_plays():
+def test_a_step_that_changes_its_state_in_place_is_tabulated_as_it_plays():
     def step(box, size):
         box.bits ^= size >> np.arange(3) & 1
         return box
 
     def bid(box, size):
         move = cancel(box.bits @ 2 ** np.arange(3), size)
-        box.bits[:] = 0
         return move and {"to": move[0], "score": np.float32(0.5)}
 
     assert verdicts(nimgym.prove(Box(np.zeros(3, int), {"a": (None,)}), step, bid, bits=3)) == ["proved"] * 3
+
+
+def test_a_function_that_changes_a_state_which_later_heaps_read_is_refused():
+    def bid(state, size):
+        if size < state["top"]:
+            return None
+        state["top"] = size
+        return cancel(state["sum"], size)
+
+    with pytest.raises(nimgym.InputError, match=r"bid\(\{'sum': 0, 'top': 0\}, 1\) changed a state in place"):
+        nimgym.prove({"sum": 0, "top": 0}, lambda state, size: {"sum": state["sum"] ^ size, "top": 0}, bid, bits=3)
+
+    def out(state, column, bit):
+        return bit ^ column.pop()
+
+    parity = ([0], lambda state, bit: [state[0] ^ bit])
+    with pytest.raises(nimgym.InputError, match=r"out\(0, \[0\], 0\) changed a state in place"):
+        nimgym.prove_bitwise(parity, (0, lambda state, column, bit: bit if column[0] else state, out, int))
 
 
 def test_a_fault_that_needs_many_heaps_is_found():

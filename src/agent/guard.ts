@@ -92,7 +92,7 @@ function readPrediction(reply: unknown, label: string, history: History): Reply 
   if (move === null) return null;
   const { policy, value } = reply as NonNullable<Reply>;
   const copy = Array.isArray(policy) ? policy.map((entry) => (Array.isArray(entry) ? [...entry] : entry)) : policy;
-  return { ...move, policy: copy, value } as Reply;
+  return { ...move, ...(copy !== undefined && { policy: copy }), ...(value !== undefined && { value }) } as Reply;
 }
 
 const textOf = (reply: Reply): string => JSON.stringify(asMove(reply));
