@@ -12,3 +12,4 @@ export { type TrainOptions, train } from './learned/train.js';
 export type { StoredModel } from './learned/trainer.js';
 export { type LoadOptions, loadAgent, withAgent } from './load.js';
 export { type PlayOptions, play } from './play.js';
+export { type SearchOptions, searchAgent } from './search.js';

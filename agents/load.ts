@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, FEEDS, type Feed } from '../src/agent/agent.js';
-import { trust } from '../src/agent/guard.js';
+import { isTrusted, trust } from '../src/agent/guard.js';
 import { packageFile, readJson } from '../src/io/files.js';
 import { loadRules } from '../src/io/rules.js';
 import { checkOptions, grouped, InputError, parseChoice, quote, show } from '../src/support/errors.js';
@@ -37,6 +37,7 @@ export async function resolveAgent(argument: string, options: LoadOptions = {}):
   const settings = { feed, seed, rules: await loadRules(options.rules) };
   const name = argument.trim().toLowerCase();
   if (name.startsWith('exec:')) return execSource(argument.trim().slice('exec:'.length), timeout);
+  if (name.startsWith('search:')) return searchSource(argument.trim(), { ...options, rules: settings.rules });
   if (Object.hasOwn(CONSTRUCTED, name)) {
     const built = CONSTRUCTED[name];
     const { about, agent, controller } = built;
@@ -78,6 +79,30 @@ function execSource(command: string, timeout: number): Source {
     learned: false,
     about: 'An outside program, asked over the line protocol.',
     agent: async () => (await import('./external/exec.js')).execAgent(command, timeout),
+  };
+}
+
+async function searchSource(argument: string, options: LoadOptions): Promise<Source> {
+  const [, count, inner] = /^search:(\d+):(.+)$/is.exec(argument) ?? [];
+  if (!inner) throw new InputError(`write a search as search:SIMULATIONS:AGENT, not ${quote(argument)}`);
+  const { searchAgent } = await import('./search.js');
+  const { about, learned, trainedHeaps, file, agent: load } = await resolveAgent(inner, options);
+  async function agent(): Promise<Agent> {
+    const loaded = await load();
+    try {
+      // One of ours is told the game when it is scored, so that the result can name the one that it was trained on too.
+      return searchAgent(loaded, { simulations: Number(count), rules: isTrusted(loaded) ? undefined : options.rules });
+    } catch (error) {
+      await loaded.close?.();
+      throw error;
+    }
+  }
+  return {
+    learned,
+    trainedHeaps,
+    file,
+    agent,
+    about: `${about} Here it guides a tree search, which knows the rules (simulations for a move: ${count}).`,
   };
 }
 

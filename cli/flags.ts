@@ -60,7 +60,8 @@ export const forceFlag = { force: { type: 'boolean', describe: 'Replace a differ
 export const agentPositional = {
   type: 'string',
   demandOption: true,
-  describe: 'A built-in name, a run folder, a model or machine file, a JavaScript module, or exec:COMMAND',
+  describe:
+    'A built-in name, a run folder, a model or machine file, a JavaScript module, exec:COMMAND, or search:N:AGENT',
 } as const;
 
 /** The flags that say how an agent argument is loaded. Their names are those of `LoadOptions`. */

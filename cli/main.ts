@@ -12,6 +12,7 @@ import { command as mastery } from './commands/mastery.js';
 import { command as play } from './commands/play.js';
 import { command as report } from './commands/report.js';
 import { command as reproduce } from './commands/reproduce.js';
+import { command as search } from './commands/search.js';
 import { command as serve } from './commands/serve.js';
 import { command as sweep } from './commands/sweep.js';
 import { command as trace } from './commands/trace.js';
@@ -32,7 +33,21 @@ const cli = yargs(hideBin(process.argv))
     'parse-positional-numbers': false,
     'dot-notation': false,
   })
-  .command([compare, mastery, accuracy, train, trace, exportCommand, check, serve, play, reproduce, sweep, report])
+  .command([
+    compare,
+    mastery,
+    accuracy,
+    search,
+    train,
+    trace,
+    exportCommand,
+    check,
+    serve,
+    play,
+    reproduce,
+    sweep,
+    report,
+  ])
   .demandCommand(1, 'name a command; nimgym --help lists them')
   .strict()
   .middleware((flags) => {

@@ -2,6 +2,7 @@ export { type CompareOptions, type Comparison, compare } from './compare/compare
 export type { ComparedAgent } from './compare/score.js';
 export type { Reproduction } from './reproduce/findings.js';
 export { type ReproduceOptions, reproduce } from './reproduce/index.js';
+export { type SearchCurveOptions, type SearchPoint, searchCurve } from './search-curve.js';
 export type { Run as SweepRun, Sweep } from './sweep/folder.js';
 export { type ReportOptions, reportSweep, type SweepReport } from './sweep/report/report.js';
 export { type SlurmOptions, type Submission, submitSweep } from './sweep/slurm.js';

@@ -60,7 +60,7 @@ export async function tallyBoards(
 }
 
 /** The policy and the value of a reply, refused unless they have the right form. `sum` is 1 without a policy. */
-function readPrediction(agent: string, board: Board, reply: Reply) {
+export function readPrediction(agent: string, board: Board, reply: Reply) {
   function refuse(fault: string): never {
     throw new InputError(`agent ${quote(agent)} answered ${show(reply, 200)} on ${makeBoard(board)}: ${fault}`);
   }

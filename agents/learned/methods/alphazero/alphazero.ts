@@ -9,12 +9,12 @@ import type { Metrics, Snapshot } from '../../trainer.js';
 import { createLearner, type Job, type LearnerConfig, type NetworkMethod, type NetworkTrainer } from '../learner.js';
 import { boardSetting } from '../starts.js';
 import { type Example, playGames } from './episodes.js';
-import { answer } from './search.js';
+import { answer, MAX_SIMULATIONS } from './search.js';
 
 const settings = {
   board: boardSetting,
   heaps: z.int().min(1).max(100).optional().describe('The most heaps on a training board'),
-  simulations: z.int().min(1).max(100_000).default(50).describe('Simulations of the search for each move'),
+  simulations: z.int().min(1).max(MAX_SIMULATIONS).default(50).describe('Simulations of the search for each move'),
   games: z.int().min(1).max(4096).default(104).describe('Games in an iteration'),
   updates: z.int().min(1).default(20).describe('Steps after the games of each iteration'),
   window: z.int().min(1).max(1000).default(1).describe('The latest iterations whose games the replay buffer holds'),

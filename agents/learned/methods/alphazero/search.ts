@@ -4,6 +4,7 @@ import type { Ruleset } from '../../../../src/game/rules.js';
 
 /** The exploration constants of AlphaZero's published pseudocode, which Zhou and Riis use too. */
 const [C1, C2] = [1.25, 19_652];
+export const MAX_SIMULATIONS = 100_000;
 /** A cache is emptied, between searches, once its boards have this many moves in all. */
 const CACHED_MOVES = 2 ** 22;
 

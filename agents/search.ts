@@ -1,0 +1,92 @@
+// AlphaZero's search around any agent that gives a policy and a value. It has no noise, so it can be scored.
+import { type Agent, type FrameAgent, type Reply, readsOneBoard } from '../src/agent/agent.js';
+import { predictAll } from '../src/agent/decide.js';
+import { inGame } from '../src/agent/fit.js';
+import { guarded, isTrusted, trust } from '../src/agent/guard.js';
+import { type Board, countMoves, type History, legalMoves } from '../src/game/board.js';
+import { makeBoard } from '../src/game/notation.js';
+import type { Ruleset, RulesSpec } from '../src/game/rules.js';
+import { readPrediction } from '../src/mastery/accuracy/tally.js';
+import { checkInteger, checkOptions, grouped, InputError, quote } from '../src/support/errors.js';
+import { createSearch, type Evaluation, type Found, MAX_SIMULATIONS } from './learned/methods/alphazero/search.js';
+
+export interface SearchOptions {
+  /** For each move. With 0 it plays the likeliest legal move of the policy. */
+  readonly simulations: number;
+  /** The game that is searched. Default: the agent's own, or else NIM. */
+  readonly rules?: RulesSpec;
+}
+
+/** The moves in the trees that grow side by side, and in any one tree, at a rough count. They bound the memory. */
+const [BATCH_MOVES, MAX_TREE_MOVES] = [2 ** 20, 2 ** 25];
+
+/** Its move is the most visited, its policy the shares of the visits, and its value the mean. Closing it closes `given`. */
+export function searchAgent(given: Agent, options: SearchOptions): FrameAgent {
+  checkOptions('searchAgent', options, { simulations: 1, rules: 1 });
+  const simulations = checkInteger('simulations', options.simulations, 0, MAX_SIMULATIONS);
+  const { agent, rules } = inGame(guarded(given), options.rules);
+  if (!readsOneBoard(agent)) {
+    throw new InputError(`search needs an agent that reads one board, and agent ${quote(agent.name)} reads more`);
+  }
+  const search = createSearch(rules);
+
+  const searchAll = async (boards: readonly Board[]): Promise<Found[]> => {
+    const job = search(boards, simulations);
+    for (let step = job.next([]); ; ) {
+      if (step.done) return step.value;
+      const asked = step.value;
+      const replies = await predictAll(
+        agent,
+        asked.map((board) => [board]),
+      );
+      step = job.next(asked.map((board, i) => evaluationOf(agent.name, board, replies[i], rules)));
+    }
+  };
+
+  async function moveBatch(histories: readonly History[]): Promise<Reply[]> {
+    const boards = histories.map((history) => history[history.length - 1].slice());
+    const size = (simulations + 1) * boards.reduce((most, board) => Math.max(most, countMoves(board, rules)), 1);
+    if (size > MAX_TREE_MOVES) {
+      throw new InputError(`simulations times legal moves come to ${grouped(size)}, over the search's limit of 2^25`);
+    }
+    const replies: Reply[] = [];
+    while (replies.length < boards.length) {
+      const some = boards.slice(replies.length, replies.length + Math.ceil(BATCH_MOVES / size));
+      for (const [i, { best, visits, priors, value }] of (await searchAll(some)).entries()) {
+        const moves = legalMoves(some[i], rules);
+        const policy = moves.map(
+          ({ heap, to }, k) => [heap, to, simulations ? visits[k] / simulations : priors[k]] as const,
+        );
+        replies.push(moves.length > 0 ? { ...moves[best], policy, value } : null);
+      }
+    }
+    return replies;
+  }
+
+  const { bits, heaps, maxHeaps, maxStones, assumes, atWidth } = agent;
+  const made: FrameAgent = {
+    ...{ name: `search:${simulations}:${agent.name}`, rules, bits, heaps, maxHeaps, maxStones, assumes, frames: 1 },
+    move: async (history) => (await moveBatch([history]))[0],
+    moveBatch,
+    underRules: (other) => searchAgent(agent, { simulations, rules: other }),
+    atWidth: atWidth && ((width) => searchAgent(trust(atWidth(width)), { simulations, rules })),
+    recheck: () => agent.recheck?.(),
+    close: () => given.close?.(),
+  };
+  return isTrusted(agent) ? trust(made) : made;
+}
+
+/** The policy on the legal moves alone; uniform if it gives them nothing. */
+function evaluationOf(name: string, board: Board, reply: Reply, rules: Ruleset): Evaluation {
+  const { policy, value } = readPrediction(name, board, reply);
+  if (policy === null || value === null) {
+    throw new InputError(
+      `search needs a policy and a value, and agent ${quote(name)} gave no ${policy ? 'value' : 'policy'} on ${makeBoard(board)}`,
+    );
+  }
+  const masses = board.map(() => new Map<number, number>());
+  for (const [heap, to, mass] of policy) masses[heap]?.set(to, mass + (masses[heap].get(to) ?? 0));
+  const legal = legalMoves(board, rules).map(({ heap, to }) => masses[heap].get(to) ?? 0);
+  const sum = legal.reduce((a, b) => a + b, 0);
+  return { priors: legal.map((mass) => (sum > 0 ? mass / sum : 1 / legal.length)), value };
+}
