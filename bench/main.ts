@@ -7,6 +7,7 @@ import type { Row } from './measure.js';
 import { decisions, environment, scaling } from './play.js';
 import { python } from './python.js';
 import { race } from './race.js';
+import { searchShare } from './search.js';
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
   gru: () => race('GRU training', 'gru', 1),
@@ -14,6 +15,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   mlp: () => race('MLP training', 'mlp', 0.4),
   inference: () => race('GRU inference', 'inference'),
   'self-play': selfPlay,
+  alphazero: searchShare,
   start: mainJob,
   'start-up': startUp,
   exact,

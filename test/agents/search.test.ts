@@ -25,9 +25,9 @@ test.each(['nim', 'misere'])('under %s, search makes a master of an agent that k
 test('a move depends on the board alone, not on the batch or on what was asked before', async () => {
   const histories = Array.from({ length: 27 }, (_, i) => [[1 + (i % 3), (i % 9) >> 1, i >> 2]]);
   const fresh = await Promise.all(
-    histories.map(async (history) => (await loadAgent('search:12:learned')).move(history)).slice(0, 6),
+    histories.map(async (history) => (await loadAgent('search:12:learned-bitwise')).move(history)).slice(0, 6),
   );
-  const agent = await loadAgent('Search:12:learned');
+  const agent = await loadAgent('Search:12:learned-bitwise');
   await agent.moveBatch(histories.toReversed());
   expect((await agent.moveBatch(histories)).slice(0, 6)).toEqual(fresh);
 });
@@ -35,7 +35,7 @@ test('a move depends on the board alone, not on the batch or on what was asked b
 test('what cannot be searched is named', async () => {
   await expect((await loadAgent('search:4:optimal')).move([[1]])).rejects.toThrow(/gave no policy on \(1\)/);
   await expect(loadAgent('search:4:two-frame')).rejects.toThrow(/reads one board/);
-  await expect(loadAgent('search:learned')).rejects.toThrow(/search:SIMULATIONS:AGENT/);
+  await expect(loadAgent('search:learned-bitwise')).rejects.toThrow(/search:SIMULATIONS:AGENT/);
   await expect(searchAgent(naive, { simulations: 9 }).move([[2 ** 29]])).rejects.toThrow(/limit of 2\^25/);
   expect(() => searchAgent(naive, { simulations: 4, noise: 1 })).toThrow(/no option "noise"/);
   expect(() => searchAgent(naive, {})).toThrow(/simulations must be/);

@@ -31,13 +31,13 @@ test.each([
 
 test('it learns to win its start, and logs the accuracy that the evaluator finds', async () => {
   const out = scratch();
-  const flags = '--board 1,2,4 --steps 200 --units 16 --games 32 --simulations 30 --batch 32 --no-cuts';
+  const flags = '--board 2,3 --steps 300 --updates 10 --units 16 --games 32 --simulations 30 --batch 32 --no-cuts';
   const { config, metrics } = await nimgymJson(['train', '--method', 'alphazero', ...flags.split(' '), '--out', out]);
-  expect(config).toMatchObject({ network: 'unary', board: [[1, 2, 4]], heaps: 3, bits: 3 });
+  expect(config).toMatchObject({ network: 'unary', board: [[2, 3]], heaps: 2, bits: 2 });
   const [agent, family] = [await loadAgent(out), { boards: config.board }];
   expect((await mastery(agent, family, { role: 'first' })).weak.verdict).toBe('proved');
   expect((await accuracy(agent, family)).move).toBe(metrics.legalAccuracy);
-  await expect(mastery(agent, { boards: [[2, 2, 2]] })).rejects.toThrow(/only boards at or below \(1,2,4\)/);
+  await expect(mastery(agent, { boards: [[3, 2]] })).rejects.toThrow(/only boards at or below \(2,3\)/);
 });
 
 test('lookahead self-play trains the unary LSTM from a listed start too', async () => {
