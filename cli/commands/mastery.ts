@@ -41,7 +41,9 @@ export const command = defineCommand({
       import('../../src/mastery/mastery.js'),
       import('../progress.js'),
     ]);
-    const { bits, board, boards, heaps = bits === 'any' && !board && !boards ? bits : undefined } = flags;
+    const { bits } = flags;
+    const isListed = flags.board || flags.boards || flags.barrier;
+    const heaps = flags.heaps ?? (bits === 'any' && !isListed ? 'any' : undefined);
     const starts = await requiredFamily({ ...flags, heaps, bits: undefined });
     const family = { ...starts, bits } as FamilySpec | AnyWidthSpec;
     const { role, method, only, samples, budget, seed } = flags;
