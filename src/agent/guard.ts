@@ -47,6 +47,7 @@ export function guard(agent: Agent, stated: Pick<Partial<Agent>, 'name' | 'assum
   const { name = 'unnamed', rules, bits, heaps, maxHeaps, maxStones, feed, assumes } = agent;
   const traits = { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, ...stated };
   const label = `agent ${quote(traits.name)}`;
+  if (assumes && !Array.isArray(assumes)) throw new InputError(`${label}: assumes must be a list of sentences`);
   const call: Caller = caller ?? ((job) => job());
   const calls = hasMemory(agent) ? guardMemory(agent, label, call) : guardFrames(agent, label, call);
   const made: Agent = Object.freeze({

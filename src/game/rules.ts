@@ -251,10 +251,11 @@ export function recordOf(rules: Ruleset, bits: number): RulesRecord {
   return { name: rules.name, masks };
 }
 
-/** What results and headings call these rules. */
+/** What results and headings call these rules. Someone's own rules never pass for a built-in game by their name. */
 export function rulesName(spec: RulesSpec = nim): string {
   const rules = checkRules(spec);
-  return rules.text ?? rules.name;
+  const isBorrowed = /^\s*(nim|mis[eè]re|subtract\s*:.*)\s*$/i.test(rules.name);
+  return rules.text ?? (isBorrowed ? `custom ${rules.name}` : rules.name);
 }
 
 /** Whether two rules have the same moves and the same ending on heaps of `bits` bits, whatever their names. */

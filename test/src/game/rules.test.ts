@@ -20,6 +20,7 @@ describe('reading rules', () => {
     ['subtract:1-3,7', 'subtract:1,2,3,7'],
     ['subtract:1-1000000', 'subtract:1-1000000'],
     [takeAtMost(3), 'subtract:1,2,3'],
+    [{ name: 'nim', allows: (from, to) => from - to < 3 }, 'custom nim'],
   ])('reads %j', (spec, name) => expect(rulesName(spec)).toBe(name));
 
   it.each([
