@@ -25,6 +25,8 @@ const CALLS = {
   ],
   winningMoveRate: (odd) => [[agent, { ...FAMILY, ...odd }]],
   barrierRate: (odd) => [[agent, { m: 2, ...odd }]],
+  searchAgent: (odd) => [[agent, { simulations: 1, ...odd }]],
+  searchCurve: (odd) => [[agent, FAMILY, odd]],
   checkAgent: (odd) => [
     [agent, odd],
     [agent, { family: { ...FAMILY, ...odd } }],
