@@ -83,7 +83,8 @@ function layOut(columns: readonly Column[]) {
 export function tabular(caption: string, label: string, grid: readonly (readonly string[])[]): string {
   const columns = grid[0].map((_, i) => columnOf(grid.map((row) => row[i] ?? '')));
   const namesRows = (count: number) => new Set(grid.map((row) => String(row.slice(0, count)))).size === grid.length;
-  const parts = partsOf(columns, namesRows(1) || columns.length < 3 ? 1 : 2).map(layOut);
+  const keys = [1, 2, 3].find((count) => count < columns.length && namesRows(count)) ?? 1;
+  const parts = partsOf(columns, keys).map(layOut);
   const roomy = span(columns.map(({ whole }) => whole + GAP)) <= SMALL_LINE;
   const style = `${roomy ? '\\small' : '\\footnotesize'}\\setlength{\\tabcolsep}{${roomy ? GAP : GAP / 2}em}`;
   const title = typeset(caption);
