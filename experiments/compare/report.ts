@@ -81,7 +81,8 @@ export async function writeReport(folder: string, entries: readonly Entry[], sco
     witnesses.length > 0 && section('witnesses', 'Where they go wrong', WITNESSES, witnesses),
     sources(results, scoring),
   ];
-  const title = `Who masters ${rules === 'nim' ? 'NIM' : `the game ${rulesName(rules)}`} on ${describeFamily(family)}?`;
+  const game = rules === 'nim' ? 'NIM' : rules === 'misere' ? 'misère NIM' : `the game ${rulesName(rules)}`;
+  const title = `Who masters ${game} on ${describeFamily(family)}?`;
   writePage(files.report, { title, body, style: STYLE + (play?.style ?? ''), script: play?.script });
 }
 

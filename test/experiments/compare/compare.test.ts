@@ -133,7 +133,7 @@ describe('under other rules', () => {
     expect(agents[0].everyHeapCount.verdict).toBe('proved');
     // On one heap NIM's move, which takes it all, is the losing one.
     expect(agents.map(({ accuracy }) => accuracy[0].rate)).toEqual([1, 0]);
-    expect(read(out, 'report.html')).toMatch(/the game misere.*whoever cannot move wins.*the next to move is lost/s);
+    expect(read(out, 'report.html')).toMatch(/masters misère NIM.*whoever cannot move wins.*the next to move is lost/s);
     expect(read(out, 'report.html')).not.toMatch(/<small>nim-sum/);
     expect(read(out, 'mastery.md')).toContain('rules misere');
     await expect(compare({ ...options, rules: 'nim' })).rejects.toThrow(/different comparison \(rules: "misere" there/);

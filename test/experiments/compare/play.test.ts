@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { BOUTON } from '../../../agents/constructed/bitwise.js';
+import { loadAgent } from '../../../agents/load.js';
+import { playSection } from '../../../experiments/compare/play/page.js';
 import { compare } from '../../../experiments/index.js';
+import { writePage } from '../../../experiments/output/page.js';
 import { bitwiseAgent } from '../../../src/tokens/bitwise.js';
+import { exportMachine } from '../../../src/tokens/tabulate.js';
 import { scratch } from '../../helpers.js';
 import { openPage } from '../output/browser.js';
 
@@ -94,4 +99,19 @@ test('a person plays the machines of a report, offline, on a phone and by keyboa
   expect(agents.map(({ everyBoard }) => everyBoard?.verdict)).toEqual([undefined, 'proved', undefined]);
   expect(agents[0].producedBy.modelHash).toMatch(/^[\da-f]{64}$/);
   expect(await page.textContent('main')).toContain(agents[0].producedBy.modelHash);
+
+  // Under other rules the page judges moves and the end by those.
+  for (const [rules, board, move, story] of [
+    ['misere', '3', ['0', '0'], /It has no move\. It wins\.$/],
+    ['subtract:2,3', '4', ['0', '1'], /It has no move\. You win\.$/],
+    ['subtract:2,3', '4', ['0', '3'], /do not let you set heap 0 from 4 to 3/],
+  ]) {
+    const machine = exportMachine(await loadAgent('optimal', { rules }), 3, rules);
+    const path = join(out, 'other.html');
+    writePage(path, { title: rules, ...playSection([{ result: { agent: 'optimal' }, machine }], rules) });
+    await page.goto(pathToFileURL(path).href);
+    await start(0, board, 'first');
+    await fill(...move);
+    expect((await text('illegal')) || (await text('status'))).toMatch(story);
+  }
 });
