@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withProgress } from '../../../cli/progress.js';
+import { compare } from '../../../experiments/compare/compare.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../helpers.js';
 import { expectTablesCompile } from '../output/latex.js';
 
@@ -64,17 +65,25 @@ test('it takes programs and modules, and states what their scores assume', async
 
 test.each([
   [['replay', 'nobody'], /unknown agent "nobody"/],
-  [['replay', 'two-frame', '--method', 'automaton'], /two-frame/],
-  [['--method', 'exact'], /exact/],
-  [['--bits', '9'], /limit of 8 bits/],
-  [['replay', '--rules', 'subtract:0'], /subtract/],
   [['bitwise', '--bits', 'any'], /leave out --bits any/],
-  [['replay', '--steps', '5'], /--steps/],
-  [['replay', '--board', '0,0'], /no stone/],
 ])('compare %j is refused with nothing written', async (args, cause) => {
   const out = join(scratch(), 'out');
   await expectRefusal(['compare', ...args, '--out', out], cause);
   expect(existsSync(out)).toBe(false);
+});
+
+test.each([
+  [{ agents: ['replay', 'two-frame'], method: 'automaton' }, /two-frame/],
+  [{ method: 'exact' }, /exact/],
+  [{ family: { bits: 9 } }, /limit of 8 bits/],
+  [{ agents: ['replay'], rules: 'subtract:0' }, /subtract/],
+  [{ agents: ['replay'], steps: 5 }, /--steps/],
+  [{ agents: ['replay'], family: { boards: [[0, 0]] } }, /no stone/],
+])('%j is bad input, named in one line with nothing written', async (options, cause) => {
+  const out = join(scratch(), 'out');
+  const { name, message } = await compare({ ...options, out }).catch((error) => error);
+  expect(message).toMatch(cause);
+  expect([name, message.includes('\n'), existsSync(out)]).toEqual(['InputError', false, false]);
 });
 
 test('a file in place of the folder is refused, even by force', async () => {

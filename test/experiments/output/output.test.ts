@@ -59,7 +59,7 @@ test('a CSV file keeps numbers, booleans and gaps', () => {
 
 test('Markdown and LaTeX escape their own marks', () => {
   expect(makeMarkdown(oneCell('a|b\n<i>[x](y)'))).toContain('| a\\|b \\<i\\>\\[x\\](y) |');
-  expect(makeLatex(oneCell('[\\input{a_b}] 5% → &'))).toContain(
+  expect(makeLatex(oneCell('[\\input{a_b}] 5% → &')).replaceAll('\\allowbreak{}', '')).toContain(
     '{[}\\textbackslash{}input\\{a\\_b\\}{]} 5\\% $\\to$ \\& \\\\',
   );
 });
