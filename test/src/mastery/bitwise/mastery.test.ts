@@ -124,11 +124,13 @@ test('leading zero bits count: the machine plays at the width of the family', as
 });
 
 test('the proof is about NIM: under other rules it refutes or leaves open', async () => {
-  for (const rules of ['misere', 'subtract:1,2']) {
-    expect((await strongOf(BOUTON, ALL, { rules })).verdict).toBe('refuted');
+  for (const rules of ['misere', 'subtract:1,2', 'subtract:1-1000']) {
+    expect((await strongOf(BOUTON, ALL, { rules, samples: 100, budget: 100_000 })).verdict).toBe('refuted');
   }
-  // This is NIM on every heap that the search of narrow widths reaches.
-  expect((await strongOf(BOUTON, ALL, { rules: 'subtract:1-1000' })).verdict).toBe('undecided');
+  // This is NIM on every heap that a board can have.
+  expect(
+    (await strongOf(BOUTON, ALL, { rules: `subtract:1-${2 ** 30 - 1}`, samples: 100, budget: 100_000 })).verdict,
+  ).toBe('undecided');
   const misere = { ...BOUTON, version: 2, rules: 'misere' };
   expect(await scored(misere, ALL)).toMatchObject({ rules: 'misere', strong: { verdict: 'refuted' } });
   expect(() => bitwiseAgent({ ...misere, version: 1 }, 'm')).toThrow(/version must be 2/);
