@@ -66,6 +66,8 @@ export interface Model {
   readonly ops: Ops;
   /** Whether it reads every width. If so, narrow boards are given to it at their own. */
   readonly anyWidth?: boolean;
+  /** Whether a teacher is to leave lost boards without a move, and to give `ownLoss` the moves that win. */
+  readonly winsOnly?: boolean;
   /** The one heap count that it reads, if it cannot read every one. */
   readonly heaps?: number;
   readonly recipe?: Partial<Recipe>;

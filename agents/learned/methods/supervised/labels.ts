@@ -32,12 +32,18 @@ export function drawBatch(
   return games;
 }
 
-/** Uniform on each board's winning moves, or on its legal ones if it is lost. */
-export function moveTargets(boards: readonly Board[], bits: number, solution: Solution): Float32Array {
+/** Uniform on each board's winning moves, or on its legal ones if it is lost, unless `winsOnly` is set. */
+export function moveTargets(
+  boards: readonly Board[],
+  bits: number,
+  solution: Solution,
+  winsOnly = false,
+): Float32Array {
   const actions = boards[0].length * 2 ** bits;
   const targets = new Float32Array(boards.length * actions);
   for (const [i, board] of boards.entries()) {
-    const moves = solution.isWinning(board) ? solution.winningMoves(board) : legalMoves(board, solution.rules);
+    const moves =
+      winsOnly || solution.isWinning(board) ? solution.winningMoves(board) : legalMoves(board, solution.rules);
     for (const move of moves) targets[i * actions + actionOf(move, bits)] = 1 / moves.length;
   }
   return targets;

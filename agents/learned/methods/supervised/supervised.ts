@@ -54,7 +54,7 @@ const FINISH = 1500;
 /** Trains on boards that are labelled with their winning moves and, unless `summaryLoss` is 0, their summary. */
 function supervisedTrainer(job: Job<SupervisedConfig>, saved?: Snapshot): NetworkTrainer {
   const { config, rules } = job;
-  const { ops, anyWidth } = job.model;
+  const { ops, anyWidth, winsOnly } = job.model;
   const solution = solutionOf(rules, config.bits);
   const top = config.curriculum ? 2 : config.heaps;
   const learner = createLearner(
@@ -84,7 +84,7 @@ function supervisedTrainer(job: Job<SupervisedConfig>, saved?: Snapshot): Networ
     const { games, bits } = draw();
     const boards = games.flat();
     const atTop = boards[0].length === state.top && bits === config.bits;
-    const targets = moveTargets(boards, bits, solution);
+    const targets = moveTargets(boards, bits, solution, winsOnly);
     const noise = learner.noise(state.finish < FINISH ? config.noise * Math.min(1, (3 * state.finish) / FINISH) : 0);
     const loss = learner.descend(
       boards,
@@ -98,7 +98,7 @@ function supervisedTrainer(job: Job<SupervisedConfig>, saved?: Snapshot): Networ
           terms.push(ops.tf.mul<Scalar>(config.summaryLoss, summaryLoss));
         }
         if (diff) terms.push(ops.binaryCrossEntropy(diff, diffTargets(games, bits)));
-        return [...terms, ...(ownLoss?.() ?? [])];
+        return [...terms, ...(ownLoss?.(winsOnly ? targets.map(Math.sign) : undefined) ?? [])];
       },
       config.learningRate * pace(),
     );

@@ -102,9 +102,9 @@ export function tabulate(
   );
   const table = (entry: (state: number, token: number) => number) =>
     heap.states.map((_, state) => column.states.map((_, c) => [entry(state, 2 * c), entry(state, 2 * c + 1)]));
-  // Self-play teaches each score whether its heap has a winning move, so there the sign says it all.
+  // These methods teach each score whether its heap has a winning move, so there the sign says it all.
   const coarse = (score: number) =>
-    config.method === 'self-play' ? Number(score > 0) : Math.round(score * SCORE_UNIT);
+    ['self-play', 'supervised'].includes(config.method) ? Number(score > 0) : Math.round(score * SCORE_UNIT);
   return minimise({
     ...BITWISE_FORMAT,
     column: { start: 0, step: column.step },

@@ -83,6 +83,8 @@ function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): 
   const reading = (read: typeof readColumns): Model => ({
     ops,
     anyWidth: true,
+    // Legal moves on lost boards would take units that winning ones do not need.
+    winsOnly: true,
     recipe: RECIPE,
     init: () => firstWeights(config, heads),
     frozen: (name) => config.gates === 'frozen' && name.startsWith('cell.'),

@@ -110,7 +110,7 @@ test.each([false, true])('the network follows its definition (rounded: %s)', (ha
   fc.assert(property, { numRuns: 40 });
 });
 
-test.each(['self-play', 'supervised'])('the machine of a %s network bids as its rounded cells do', (method) => {
+test.each(['self-play', 'alphazero'])('the machine of a network from %s bids as its rounded cells do', (method) => {
   const property = fc.property(fc.nat(), anyBoard(12, 20), (seed, board) => {
     const { model, weights } = randomNetwork({ method, seed });
     const bidder = bitwiseBidder(model.round(weights).tabulate(weights, 'nim').bitwise, 'machine', 20);
