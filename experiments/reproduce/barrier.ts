@@ -22,7 +22,7 @@ const SIZES = {
   paper: {
     mlps: [2, 4, 8, 12, 16, 20, 24, 32, 64],
     beyond: [128, 256, 1000],
-    epochs: 40,
+    epochs: 16,
     examples: 40_000,
     cells: ['gru', 'lstm'],
     seeds: 3,
@@ -91,7 +91,7 @@ function figure(rows: readonly Row[], ms: readonly number[]): Figure {
     title: 'Winning moves on the boards (2, b1…bm)',
     caption:
       'An illustration of a theorem, not a test of it: these networks use floating point, and the theorem is about fixed-scale networks as m grows. ' +
-      'The dotted line is guessing. Each point of the MLP is a network trained on that very m; shading marks the m that a recurrent network was trained on. ' +
+      'The dotted line is guessing. Each point of the MLP is a network trained on that very m; shading reaches to the largest m that a network in that panel was trained on. ' +
       'Each seed has its own line, and equal values hide each other.',
     data,
     spec(width) {

@@ -41,7 +41,7 @@ async function oneHeadFindings(samples: number): Promise<Part> {
     }
   }
   const most = Math.max(...GUESSER_HEAPS);
-  const gaps = rows.filter((row) => row.heaps === most).map((row) => standardErrors(row.rate, row.bound, samples));
+  const gaps = rows.map((row) => standardErrors(row.rate, row.bound, samples));
   return {
     setup: [
       `One head. With the outcome of one rollout head and a shallow readout, a winning move is found on at most 2/(2^B − 1) of uniform winning boards, as N grows. The guesser attains that: it plays out head 0, and cancels 1 if the first player wins and 2 otherwise. Each point is ${grouped(samples)} boards.`,
@@ -50,9 +50,9 @@ async function oneHeadFindings(samples: number): Promise<Part> {
       lineFigure({
         name: 'one-head',
         title: 'Guessing the nim-sum from one rollout head',
-        caption: `${ILLUSTRATION} The bound holds as N grows. On few heaps the guess often cannot be cancelled, and the fallback move may win by luck.`,
+        caption: `${ILLUSTRATION} The guesser wins exactly when the nim-sum is its guess, so it meets the bound at every N. The theorem says that, as N grows, no shallow readout does better.`,
         x: { title: 'Heaps (N)', log: true },
-        y: { title: 'Winning moves', log: true },
+        y: { title: 'Winning moves', log: true, domain: [0.01, 1] },
         points: rows.flatMap(({ bits, heaps, rate, bound }) => [
           { series: `B = ${bits}`, source: 'measured', x: heaps, y: rate },
           { series: `B = ${bits}`, source: 'bound', x: heaps, y: bound },
@@ -72,7 +72,7 @@ async function oneHeadFindings(samples: number): Promise<Part> {
           ]),
       },
     },
-    checks: [atMost(`One head: widest gap to the bound at N = ${most}, in standard errors`, Math.max(...gaps), 4)],
+    checks: [atMost('One head: widest gap to the bound, in standard errors', Math.max(...gaps), 4)],
     ours: rows,
   };
 }
@@ -107,13 +107,13 @@ function changeFindings(heapCounts: readonly number[]): Part {
   const depthsAt = (changes: number) => new Set(rows.filter((row) => row.changes === changes).map((row) => row.depth));
   return {
     setup: [
-      `Bounded changes. If two boards differ in at most t heaps, the XOR of their nim-sums has a circuit whose depth does not grow with N. The paper's circuit lists every set of t heaps. Ours counts the changes of each bit up to t, which is smaller, and deeper for a larger t. Here B = ${CHANGE_BITS}.`,
+      `Bounded changes. If two boards differ in at most t heaps, the XOR of their nim-sums has a circuit whose depth does not grow with N. The paper's circuit lists every set of t heaps. Ours counts the changes of each bit up to t, which takes fewer gates, though its depth grows with t. Here B = ${CHANGE_BITS}.`,
     ],
     figures: [
       lineFigure({
         name: 'bounded-changes',
         title: 'Depth of the circuit for at most t changed heaps',
-        caption: `${ILLUSTRATION} The depth is counted on the built circuits, NOT gates included.`,
+        caption: `${ILLUSTRATION} The depth is counted on the built circuits, NOT gates included. Equal depths hide each other, and the table has them all.`,
         x: { title: 'Heaps (N)', log: true },
         y: { title: 'Boolean depth' },
         points: rows.map(({ changes, heaps, depth }) => ({

@@ -43,7 +43,11 @@ export function lineFigure({ x, y, points, ...text }: Lines): Figure {
           encoding:
             sources.length > 1 ? { strokeDash: { field: 'source', title: null, scale: { domain: sources } } } : {},
         },
-        { mark: 'point', transform: [{ filter: { field: 'source', equal: sources[0] } }] },
+        {
+          mark: 'point',
+          encoding: { shape: { field: 'series', title: null, scale: { domain: series } } },
+          transform: [{ filter: { field: 'source', equal: sources[0] } }],
+        },
       ],
     },
   };
