@@ -1,10 +1,12 @@
 // The entry point `nimgym`: the game, agents, controllers and the evaluator. It runs in a browser too.
+import * as games from './game/rules.js';
+
 export type { Agent, Feed, FrameAgent, MemoryAgent, Policy, Reply } from './agent/agent.js';
 export { decide } from './agent/decide.js';
 export { actionOf, applyMove, type Board, type History, isLegal, legalMoves, type Move, moveOf } from './game/board.js';
 export { type AnyWidthSpec, barrierFamily, type FamilySpec, type Role } from './game/family.js';
 export { makeBoard, makeGame, parseBoard, parseGame } from './game/notation.js';
-export { misere, nim, type Rules, type RulesSpec, takeAtMost } from './game/rules.js';
+export type { Rules, RulesSpec } from './game/rules.js';
 export { nimSum, optimalMove, type Solution, solutionOf, winningMoves } from './game/solution.js';
 export { type AccuracyOptions, type AccuracyResult, accuracy } from './mastery/accuracy/accuracy.js';
 export { type MasteryOptions, mastery } from './mastery/mastery.js';
@@ -26,3 +28,8 @@ export { type Machine, machineBidder, parseMachine } from './tokens/machine.js';
 export { gameTokens, type Protocol, parseTokens, type Token } from './tokens/protocol.js';
 export { machineOf } from './tokens/tabulate.js';
 export { type Trace, type TraceEntry, trace } from './tokens/trace.js';
+
+// Typed as plain `Rules`, so that a variable which holds one of them can hold a user's own too.
+export const nim: games.Rules = games.nim;
+export const misere: games.Rules = games.misere;
+export const takeAtMost: (limit: number) => games.Rules = games.takeAtMost;

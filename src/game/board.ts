@@ -1,4 +1,4 @@
-import { checkRules, nim, type Ruleset, type RulesSpec } from './rules.js';
+import { checkRules, nim, type Rules, type Ruleset, type RulesSpec } from './rules.js';
 
 export { MAX_BITS } from './rules.js';
 
@@ -22,7 +22,8 @@ export function isLegal(board: Board, move: unknown, rules: RulesSpec = nim): mo
   const { heap, to } = move as Move;
   if (!Number.isInteger(heap) || !Number.isInteger(to)) return false;
   if (!(heap >= 0 && heap < board.length && to >= 0 && to < board[heap])) return false;
-  return rules === nim || checkRules(rules).allows(board[heap], to);
+  const { allows } = Object(rules);
+  return Boolean((allows ? (rules as Rules) : checkRules(rules)).allows(board[heap], to));
 }
 
 /** Every legal move, by rising action number. */

@@ -225,6 +225,13 @@ function read(spec: RulesSpec): Ruleset {
   return tabulated({ name, allows: (from, to) => given.allows(from, to) }, MAX_BITS);
 }
 
+/** What an agent's `rules` say of its game. One that keeps something else under that name, such as a list, states none. */
+export function statedRules({ rules }: { readonly rules?: unknown }): RulesSpec | undefined {
+  return typeof rules === 'string' || 'allows' in Object(rules) || 'masks' in Object(rules)
+    ? (rules as RulesSpec)
+    : undefined;
+}
+
 /** Refuses a width at which the rules cannot be gone through size by size. */
 export function checkTabular(rules: Ruleset, bits: number): void {
   checkRules(rules, bits);

@@ -68,12 +68,21 @@ export interface Paths {
 const upTo = (top: number): number[] => Array.from({ length: top + 1 }, (_, size) => size);
 
 export const pathsOf: (rules: Ruleset) => Paths = remembered((rules: Ruleset): Paths => {
-  const toSize = remembered((to: number) => paritiesTo(rules, (size) => size === to));
+  const toZero = paritiesTo(rules, (size) => size === 0);
+  const fromSize = remembered((from: number) => {
+    const table = new Uint8Array(from + 1).fill(EVEN, from);
+    for (let to = from - 1; to >= 0; to--) {
+      const sources = sourcesOf(rules, to, from);
+      for (let i = 0; i < sources.count && table[to] !== (EVEN | ODD); i++)
+        table[to] |= joined(ODD, table[sources.at(i)]);
+    }
+    return table;
+  });
   function between(from: number, to: number): number {
     if (from <= to) return from === to ? EVEN : 0;
     if (takesAny(rules)) return from - to > 1 ? EVEN | ODD : ODD;
     // In a game that has a text, the amounts that a move may take do not depend on the heap.
-    return rules.text === null ? toSize(to)(from) : toSize(0)(from - to);
+    return rules.text === null ? fromSize(from)[to] : toZero(from - to);
   }
   const reached = remembered((from: number) => upTo(from).filter((to) => between(from, to) !== 0));
   const take = (from: number, index: number) => from - rules.target(from, index);

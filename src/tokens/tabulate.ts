@@ -6,7 +6,7 @@ import { isTrusted } from '../agent/guard.js';
 import { copyOf, isUnchanged, type MemoryKey, memoryKey, plainCopy } from '../agent/memory-key.js';
 import type { Board } from '../game/board.js';
 import { makeBoard } from '../game/notation.js';
-import type { RulesSpec } from '../game/rules.js';
+import { type RulesSpec, statedRules } from '../game/rules.js';
 import { checkInteger, InputError, messageOf, quote, show } from '../support/errors.js';
 import { type Random, randomStream } from '../support/random.js';
 import { type Bidder, bidderOf, callText, checkedBidder, playBoard } from './bidder.js';
@@ -47,7 +47,7 @@ export function machineOf<State>(given: Bidder<State>, bits: number): Machine {
   checkInteger(`the bits of a machine of ${source}`, bits, 1, Math.min(bidder.bits ?? bits, MAX_MACHINE_BITS));
   const machine = tabulate(bidder, bits, MAX_MACHINE_ENTRIES);
   if (!machine) throw tooLarge(source, bits);
-  return withRules(machine, bidder.rules);
+  return withRules(machine, statedRules(bidder));
 }
 
 /** What is asked of a state: to read a row of the scan, to read a row of the replay, or to bid. */

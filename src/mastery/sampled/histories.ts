@@ -77,12 +77,14 @@ export function gameBetween(
   if (!suits(wanted.reduce(joined), parity)) wanted[choices.indexOf(EVEN | ODD)] ^= EVEN | ODD;
   const stops = start.map((size, heap) => {
     const sizes: number[] = [];
-    for (let [from, left] = [size, wanted[heap]]; from > end[heap]; sizes.push(from)) {
+    // From the end backwards, so that every question is about paths from the start.
+    for (let [to, left] = [end[heap], wanted[heap]]; to < size; ) {
+      sizes.push(to);
       left ^= EVEN | ODD;
-      const staysOnCourse = (index: number) => (between(rules.target(from, index), end[heap]) & left) !== 0;
-      from = rules.target(from, findFrom(rules.count(from), random, staysOnCourse));
+      const sources = sourcesOf(rules, to, size);
+      to = sources.at(findFrom(sources.count, random, (index) => (between(size, sources.at(index)) & left) !== 0));
     }
-    return sizes.reverse();
+    return sizes;
   });
   const order = random.shuffle(stops.flatMap((sizes, heap) => sizes.map(() => heap)));
   return { start, moves: order.map((heap) => ({ heap, to: stops[heap].pop() as number })) };

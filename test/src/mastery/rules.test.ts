@@ -257,6 +257,11 @@ it('says so when it can neither draw an item nor rule one out', async () => {
   });
 });
 
+it('ignores a key named rules that holds no game', async () => {
+  const agent = { name: 'listed', frames: 1, rules: ['take the largest heap'], move: () => null };
+  expect(await mastery(agent, { boards: [[1]] })).toMatchObject({ rules: 'nim', agentRules: null });
+});
+
 describe('a machine', () => {
   const exported = async (rules) => exportMachine(await loadAgent('optimal'), 3, rules);
 
