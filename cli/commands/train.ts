@@ -55,10 +55,15 @@ export const command = defineCommand({
       import('../../agents/load.js'),
       import('../progress.js'),
     ]);
-    const starts = await optionalFamily({ board: flags.board, boards: flags.boards, header: flags.header });
+    // The MLP draws the barrier boards itself. Methods that play take them as their starts.
+    const barrier = /^restoration$/i.test(String(flags.method).trim())
+      ? undefined
+      : (flags.barrier as number | undefined);
+    const starts = await optionalFamily({ board: flags.board, boards: flags.boards, header: flags.header, barrier });
     const given = Object.keys(await settingFlags()).map((key) => [key, flags[key]]);
     const settings: Settings = {
       ...Object.fromEntries(given),
+      ...(barrier !== undefined && { barrier: undefined }),
       board: starts && 'boards' in starts ? starts.boards : undefined,
     };
     const { model, strong } = await withProgress(async ({ onProgress }) => {

@@ -11,7 +11,7 @@ from .errors import InputError
 
 _CAMEL = {"max_heaps": "maxHeaps", "max_bits": "maxBits", "max_episode_steps": "maxEpisodeSteps", "num_envs": "numEnvs"}
 _SNAKE = {camel: snake for snake, camel in _CAMEL.items()}
-_FAMILY = ("boards", "header", "heaps", "bits")
+_FAMILY = ("boards", "header", "barrier", "heaps", "bits")
 
 
 def engine_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def engine_options(options: Mapping[str, Any]) -> dict[str, Any]:
     if "board" in given:
         raise InputError("there is no option board; list the starts, as in boards=[[1, 3, 5, 7]]")
     if family:
-        if "family" in given or ("boards" in family) == ("heaps" in family):
+        if "family" in given or len({"boards", "barrier", "heaps"} & family.keys()) != 1:
             raise InputError("name the starts in one way: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")
         given["family"] = family
     return {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()}

@@ -138,7 +138,7 @@ def prove_bitwise(
 
         return [offer(size) for size in board]
 
-    width = {} if {"boards", "family"} & options.keys() else {"bits": "any"}
+    width = {} if {"boards", "barrier", "family"} & options.keys() else {"bits": "any"}
     zeros = [[[0, 0]]]
     blank = {"column": {"start": 0, "step": zeros[0]}, "heap": {"start": 0, "step": zeros, "out": zeros, "score": [0]}}
     return _prove(blank, tabulate, play, out, {**width, **options})
@@ -171,7 +171,7 @@ def _prove(
         best = max(bids, key=lambda each: each[1][1], default=None)
         return best and (best[0], best[1][0])
 
-    if not {"boards", "heaps", "family"} & options.keys():
+    if not {"boards", "barrier", "heaps", "family"} & options.keys():
         options = {"heaps": "any", **options}
     code = Function(move, 1, False)
     subject = {"out": out and os.fspath(out), "tables": blank, "unsettled": "it is not tabulated yet"}

@@ -18,6 +18,8 @@ class Family(TypedDict, total=False):
     """A list of boards, or a boards file."""
     header: bool
     """Whether the file's first row of numbers is a header."""
+    barrier: int
+    """The boards (2, b1…bm) for this m, each b being 0 or 1."""
     heaps: int | Literal["any"]
     bits: int | Literal["any"]
     family: Mapping[str, Any]

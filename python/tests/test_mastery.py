@@ -160,3 +160,8 @@ def test_serve_speaks_the_line_protocol():
     lines = child.communicate('{"history": [[1]]}\n{"history": [[1, 1], [0, 1]]}\n{"history": [[2]]}\n')[0].splitlines()
     move = {"heap": 0, "to": 0}
     assert list(map(json.loads, lines)) == [{"protocol": 1, "name": "<lambda>", "frames": 2}, move, None, move]
+
+
+def test_the_barrier_family():
+    result = nimgym.mastery("replay", barrier=3, only=["weak"])
+    assert (result["weak"]["verdict"], result["weak"]["total"]) == ("proved", "8")
