@@ -1,6 +1,7 @@
 // Mastery against the number of simulations.
 import { type SearchOptions, searchAgent } from '../agents/search.js';
 import type { Agent } from '../src/agent/agent.js';
+import { isTrusted } from '../src/agent/guard.js';
 import { checkFamily, describeFamily, type FamilySpec } from '../src/game/family.js';
 import { makeFolder } from '../src/io/files.js';
 import { type MasteryOptions, mastery } from '../src/mastery/mastery.js';
@@ -38,7 +39,9 @@ export async function searchCurve(
   if (!Array.isArray(simulations) || simulations.length === 0)
     throw new InputError('simulations must be a list of numbers');
   const counts = [...new Set<number>(simulations)].sort((a, b) => a - b);
-  const searching = (count: number) => searchAgent(agent, { simulations: count, rules: options.rules });
+  // One of ours is told the game by `mastery`, whose result then also names the game that it was trained on.
+  const searching = (count: number) =>
+    searchAgent(agent, { simulations: count, rules: isTrusted(agent) ? undefined : options.rules });
   // A bad count or folder is refused before any scoring.
   counts.forEach(searching);
   if (out !== undefined) makeFolder(out);
@@ -64,6 +67,7 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
     type: 'ordinal',
     title: 'Simulations for a move',
     sort: values,
+    scale: { paddingInner: 0.75, paddingOuter: 0.2 },
     axis: { labelAngle: 0 },
   } as const;
   const y = {
@@ -73,7 +77,7 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
     scale: { domain: [0, 1] as number[] },
     axis: { format: '%' },
   } as const;
-  const color = { field: 'mastery', type: 'nominal', title: null } as const;
+  const kinds = { field: 'mastery', type: 'nominal' as const, sort: [...MASTERIES] };
   const verdicts = { domain: ['proved', 'refuted', 'unrefuted'], range: ['circle', 'cross', 'diamond'] };
   return {
     name: 'mastery-by-simulations',
@@ -82,7 +86,11 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
     data,
     spec: {
       transform: [{ filter: { field: 'score', valid: true } }],
-      encoding: { x, color: { ...color, sort: [...MASTERIES] } },
+      encoding: {
+        x,
+        xOffset: kinds,
+        color: { ...kinds, legend: { title: null, symbolType: 'stroke', symbolStrokeWidth: 3 } },
+      },
       layer: [
         { mark: 'line', encoding: { y } },
         {

@@ -15,7 +15,8 @@ export const PROBE = { heaps: 20, samples: 200, seed: 0 };
 /** The random games, of as many heaps, behind the `diffAccuracy` column. */
 const PROBE_GAMES = 20;
 /** For a run from listed starts: the most boards at or below them that are measured, and the most logits on them. */
-const [MAX_BELOW, MAX_LOGITS] = [4096, 2 ** 20];
+export const MAX_BELOW = 4096;
+const MAX_LOGITS = 2 ** 20;
 
 /** How well a network plays. Training logs this and never reads it. */
 export function probe(

@@ -58,7 +58,7 @@ export const command = defineCommand({
       ...MASTERIES.map((kind) => `${point[kind].verdict} ${countText(point[kind])} (${point[kind].method})`),
     ]);
     console.log(
-      tableLines(result.points[0], [['simulations', ...MASTERIES], ...rows])
+      tableLines({ ...result.points[0], agent: flags.agent }, [['simulations', ...MASTERIES], ...rows])
         .map(plainText)
         .join('\n'),
     );

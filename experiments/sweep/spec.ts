@@ -161,7 +161,7 @@ export function readSweepFile(path: string): unknown {
   visit(document, {
     Scalar(_key, node) {
       // YAML 1.2 reads 5_000_000 and 5,000,000 as text.
-      if (node.type === 'PLAIN' && GROUPED.test(`${node.value}`)) node.value = unquoted(node.value);
+      if (node.type === 'PLAIN' && GROUPED.test(String(node.value))) node.value = unquoted(node.value);
       // Between brackets a comma separates values, so [10,500,000] would quietly be three numbers.
       if (node.type === 'PLAIN' && node.range && /^,0\d\d$/.test(text.slice(node.range[0] - 1, node.range[1]))) {
         const { line } = lineCounter.linePos(node.range[0]);

@@ -118,7 +118,7 @@ export interface Learner<State extends RunState> extends Omit<NetworkTrainer, 's
   /** Counts boards that the network was given without a gradient. */
   evaluated(boards: number): void;
   /** `row`, if this step is one that is logged. */
-  logged(row: Metrics): Metrics | null;
+  logged(row: Metrics, every?: number): Metrics | null;
   /** Rounds the model, unless it is rounded already or cannot be. */
   round(): void;
   save(tensors?: StoredWeights): Snapshot;
@@ -184,7 +184,11 @@ export function createLearner<State extends RunState>(job: Job, fresh: State, sa
     noise: noiseSource(config.seed, random),
     descend,
     evaluated,
-    logged: (row) => (state.steps % LOG_EVERY === 0 || finished() ? row : null),
+    logged(row, every = LOG_EVERY) {
+      if (state.steps % every !== 0 && !finished()) return null;
+      // Methods that play from the same starts are compared at equal cost.
+      return config.board ? { ...row, evaluations: state.evaluations } : row;
+    },
     round: () => round(),
     status: () => ({ steps: state.steps, limit: config.steps, finished: finished() }),
     save: (tensors) => ({

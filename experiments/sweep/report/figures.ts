@@ -1,4 +1,4 @@
-import { PROBE } from '../../../agents/learned/probe.js';
+import { MAX_BELOW, PROBE } from '../../../agents/learned/probe.js';
 import { counted, grouped } from '../../../src/support/errors.js';
 import { CHANCE, chanceRate, TRAINED } from '../../output/accuracy.js';
 import type { Figure, Spec } from '../../output/figure.js';
@@ -109,12 +109,21 @@ function accuracyFigure(
 const CLOCKS = { tokens: 'Training tokens', evaluations: 'Network evaluations', step: 'Training steps' };
 
 export function curveFigures(panels: readonly Row[][], baseline: number, seed: number): Figure[] {
-  // An outside program measures its accuracy in its own way, so its curves get a figure of their own.
+  // An outside program measures its accuracy in its own way, and a run from listed starts on boards of its own.
+  const kindOf = ({ condition: { config } }: Row) => (isOutside(config) ? 'outside' : String(config.board ?? ''));
   const kinds = panels.flatMap((rows) =>
-    [false, true].map((outside) => rows.filter(({ condition }) => isOutside(condition.config) === outside)),
+    [...new Set(['', ...rows.map(kindOf)])].map((kind) => rows.filter((row) => kindOf(row) === kind)),
   );
   const drawn = kinds.flatMap((rows) => {
-    const curvesOf = (row: Row) => row.finished.map(({ trained }) => trained.curve).filter((curve) => curve.accuracy);
+    const logs = (row: Row) => row.finished.map(({ trained }) => trained.curve);
+    const fromStarts = rows.length > 0 && !['', 'outside'].includes(kindOf(rows[0]));
+    const curvesOf = (row: Row) =>
+      logs(row)
+        .map(
+          ({ tokens, ...curve }): Curve =>
+            fromStarts ? { ...curve, accuracy: curve.legalAccuracy } : { ...curve, tokens },
+        )
+        .filter((curve) => curve.accuracy);
     const curves = rows.flatMap(curvesOf);
     const [field, title] = Object.entries(CLOCKS).find(([clock]) => curves.every((curve) => curve[clock])) ?? [];
     if (!field || curves.length === 0) return [];
@@ -126,8 +135,9 @@ export function curveFigures(panels: readonly Row[][], baseline: number, seed: n
       };
     });
     const x = { title, scale: { nice: false }, axis: { format: '~s', tickCount: 6 } };
-    const what =
-      field === 'tokens' && !isOutside(rows[0].condition.config)
+    const what = fromStarts
+      ? `Zhou and Riis's policy accuracy during training: the winning boards at or below the starts on which the likeliest legal move wins, among at most ${grouped(MAX_BELOW)} boards.`
+      : field === 'tokens' && !isOutside(rows[0].condition.config)
         ? `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps.`
         : 'Accuracy during training, as each trainer logged it, on boards of its own choice.';
     return (

@@ -57,6 +57,11 @@ test.each(['5e6', '5_000_000', '5,000,000', '5000000.0'])(
   },
 );
 
+test("a group may take another's settings through a YAML merge key", () => {
+  const groups = '[{name: a, settings: &a {method: supervised, units: 7}}, {name: b, settings: {<<: *a, cell: lstm}}]';
+  expect(planOf(`groups: ${groups}`).conditions[1].config).toMatchObject({ units: 7, cell: 'lstm' });
+});
+
 test('a quoted number or truth value means the same as a bare one, wherever it stands', () => {
   const text = `{version: <1>, seeds: <2>, settings: {method: supervised, tokens: <5_000>, noise: <0.5>, curriculum: <false>},
     grid: {units: [<8>, <16>]}, groups: [{name: a}, {name: b, seeds: [<3>]}], success: {heaps: <20>, accuracy: <0.9>},

@@ -82,15 +82,7 @@ function alphaZeroTrainer(job: Job<AlphaZeroConfig>, saved?: Snapshot): NetworkT
     if (state.steps % config.updates === 0) play();
     const losses = learn(Array.from({ length: config.batch }, () => random.pick(examples)));
     const { tokens, games, searched } = state;
-    const row = {
-      step: state.steps,
-      tokens,
-      games,
-      searched,
-      evaluations: searched + state.steps * config.batch,
-      ...losses,
-    };
-    return state.steps % Math.ceil(steps / ROWS) === 0 || learner.status().finished ? row : null;
+    return learner.logged({ step: state.steps, tokens, games, searched, ...losses }, Math.ceil(steps / ROWS));
   }
 
   function play(): void {
