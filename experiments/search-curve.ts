@@ -67,7 +67,6 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
     type: 'ordinal',
     title: 'Simulations for a move',
     sort: values,
-    scale: { paddingInner: 0.75, paddingOuter: 0.2 },
     axis: { labelAngle: 0 },
   } as const;
   const y = {
@@ -88,7 +87,7 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
       transform: [{ filter: { field: 'score', valid: true } }],
       encoding: {
         x,
-        xOffset: kinds,
+
         color: { ...kinds, legend: { title: null, symbolType: 'stroke', symbolStrokeWidth: 3 } },
       },
       layer: [
@@ -99,8 +98,13 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
           encoding: { y: { ...y, field: 'low' }, y2: { field: 'high' } },
         },
         {
-          mark: { type: 'point', size: 80 },
-          encoding: { y, shape: { field: 'verdict', title: null, scale: verdicts } },
+          mark: 'point',
+          // Sizes differ so that marks on one spot all show.
+          encoding: {
+            y,
+            size: { ...kinds, legend: null, scale: { range: [260, 130, 40] } },
+            shape: { field: 'verdict', title: null, scale: verdicts },
+          },
         },
       ],
     },
