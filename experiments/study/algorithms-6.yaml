@@ -10,9 +10,10 @@ settings: { board: [1, 3, 5, 7, 9, 11], method: self-play, steps: 4000 }
 groups:
   - name: alphazero lstm
     settings: &alphazero { method: alphazero, simulations: 70, learningRate: 0.01, batch: 128, steps: 1200 }
+    score: { unrounded: false }
   - { name: alphazero product, settings: { <<: *alphazero, cell: product } }
   - { name: alphazero bitwise, settings: { <<: *alphazero, network: bitwise }, score: { proof: { bits: any } } }
-  - { name: lookahead lstm, settings: { network: unary, steps: 2000 } }
+  - { name: lookahead lstm, settings: { network: unary, steps: 2000 }, score: { unrounded: false } }
   - { name: lookahead product, settings: { cell: product } }
   - { name: lookahead bitwise, settings: { network: bitwise }, score: { proof: { bits: any } } }
 score:
