@@ -121,6 +121,8 @@ export interface Learner<State extends RunState> extends Omit<NetworkTrainer, 's
   logged(row: Metrics, every?: number): Metrics | null;
   /** Rounds the model, unless it is rounded already or cannot be. */
   round(): void;
+  /** Goes back to the model that is not rounded. */
+  unround(): void;
   save(tensors?: StoredWeights): Snapshot;
   result(facts: Partial<Outcome>): ReturnType<Trainer['result']>;
 }
@@ -190,6 +192,9 @@ export function createLearner<State extends RunState>(job: Job, fresh: State, sa
       return config.board ? { ...row, evaluations: state.evaluations } : row;
     },
     round: () => round(),
+    unround() {
+      [rounded, unrounded] = [];
+    },
     status: () => ({ steps: state.steps, limit: config.steps, finished: finished() }),
     save: (tensors) => ({
       state: structuredClone({ run: state, random: random.save() }),

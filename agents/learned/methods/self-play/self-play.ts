@@ -46,6 +46,9 @@ const PASS = 0.98;
 /** The weight of the newest batch in that running agreement. */
 const SMOOTHING = 0.2;
 
+/** The sweeps through the transitions after which a rounding is given up, and the noise starts again. */
+const PATIENCE = 3;
+
 const FRESH = {
   steps: 0,
   tokens: 0,
@@ -142,8 +145,14 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
   function advance(calm: boolean): void {
     state.calm = calm ? state.calm + 1 : 0;
     if (state.phase === 'settle') {
-      const calmEnough = state.calm >= Math.max(recipe.calmSteps, (tuning().length * 4) / 3);
-      state.done = ++state.settleSteps >= (config.tune ?? 0) && calmEnough;
+      const [least, batches] = [config.tune ?? 0, tuning().length];
+      const sweep = Math.max(recipe.calmSteps, (batches * 4) / 3);
+      state.done = ++state.settleSteps >= least && state.calm >= sweep;
+      // Heads that still err have most likely been left a state that does not tell two boards apart.
+      if (batches > 0 && !calm && state.settleSteps > least + PATIENCE * sweep) {
+        Object.assign(state, { phase: 'noise', noiseSteps: 0, settleSteps: 0 });
+        learner.unround();
+      }
     } else if (state.phase === 'noise') {
       if (++state.noiseSteps < recipe.noiseSteps || state.calm < recipe.readySteps) return;
       Object.assign(state, { phase: 'settle', calm: 0 });
