@@ -3,10 +3,12 @@ import { checkRules, nim, type RulesSpec } from '../../src/game/rules.js';
 import { parseChoice } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
 import { alphaZero } from './methods/alphazero/alphazero.js';
+import { inEpochs } from './methods/epochs.js';
+import { imitation } from './methods/imitation/imitation.js';
 import { onNetwork } from './methods/on-network.js';
+import { restoration } from './methods/restoration/restoration.js';
 import { selfPlay } from './methods/self-play/self-play.js';
 import { supervised } from './methods/supervised/supervised.js';
-import { imitationKind, restorationKind } from './models/mlp/kinds.js';
 import type { Config, Method } from './trainer.js';
 
 /** The training methods by name. */
@@ -14,8 +16,8 @@ export const METHODS: Readonly<Record<string, Method>> = {
   supervised: onNetwork(supervised),
   'self-play': onNetwork(selfPlay),
   alphazero: onNetwork(alphaZero),
-  restoration: restorationKind,
-  imitation: imitationKind,
+  restoration: inEpochs(restoration),
+  imitation: inEpochs(imitation),
 };
 
 /** Training settings as a user gives them: the method, and whatever should differ from its defaults. */

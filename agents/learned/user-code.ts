@@ -99,7 +99,9 @@ function repeatable<A extends unknown[], T extends Matrix | Scalar>(
     }
     const values = (tensor?: T) => tensor?.dataSync?.();
     if (!suspect || [1, 2].every(() => isDeepStrictEqual(values(twin(...args)), values(result)))) return result;
-    throw new InputError(`${fault} gave two answers to one input; it may use no dropout, random numbers or state of its own`);
+    throw new InputError(
+      `${fault} gave two answers to one input; it may use no dropout, random numbers or state of its own`,
+    );
   };
 }
 

@@ -1,8 +1,8 @@
 import { twoFrame } from '../../agents/constructed/two-frame.js';
 import type { Checkpoint } from '../../agents/learned/files/run-folder.js';
+import { mlpAgent } from '../../agents/learned/methods/epochs.js';
+import { type RestorationConfig, restoration } from '../../agents/learned/methods/restoration/restoration.js';
 import type { Settings } from '../../agents/learned/methods.js';
-import type { RestorationConfig } from '../../agents/learned/models/mlp/config.js';
-import { mlpAgent } from '../../agents/learned/models/mlp/players.js';
 import { loadOps } from '../../agents/learned/tensor/backend.js';
 import type { StoredWeights } from '../../agents/learned/tensor/ops.js';
 import { checkRunFolder } from '../../agents/learned/train.js';
@@ -74,7 +74,7 @@ export function restorationChecks({ one, two }: Curves, planned: number, scale: 
 /** Both networks in play, and the constructed rule that the two-frame one is meant to find. */
 async function masteries(job: Job, runs: Readonly<Record<string, Run>>, heaps: number, samples?: number) {
   const ops = await loadOps();
-  const networks = Object.entries(runs).map(([name, run]) => mlpAgent(ops, run.config, run.weights, name));
+  const networks = Object.entries(runs).map(([name, run]) => mlpAgent(restoration, ops, run.config, run.weights, name));
   const results = [];
   for (const agent of [...networks, { ...twoFrame, name: 'two-frame rule' }]) {
     results.push(await scoreInPlay(agent, heaps, { samples, onProgress: job.onProgress }));

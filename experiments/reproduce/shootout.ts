@@ -1,7 +1,6 @@
 import { rolloutOutcome, shootout } from '../../agents/constructed/rollout.js';
-import type { ImitationConfig } from '../../agents/learned/models/mlp/config.js';
-import { policyOf } from '../../agents/learned/models/mlp/network.js';
-import { learnedOutcomes } from '../../agents/learned/models/mlp/players.js';
+import { type ImitationConfig, learnedOutcomes } from '../../agents/learned/methods/imitation/imitation.js';
+import { policyOf } from '../../agents/learned/models/mlp.js';
 import { loadOps } from '../../agents/learned/tensor/backend.js';
 import type { StoredModel } from '../../agents/learned/trainer.js';
 import type { Board } from '../../src/game/board.js';

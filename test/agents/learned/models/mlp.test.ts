@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { rolloutOutcome } from '../../../../agents/constructed/rollout.js';
 import { readModel } from '../../../../agents/learned/files/model-file.js';
-import { labels, mlpTrainer } from '../../../../agents/learned/methods/epochs.js';
-import { parseConfig } from '../../../../agents/learned/methods.js';
-import { drawExamples, splitsOf } from '../../../../agents/learned/models/mlp/examples.js';
-import { encode, firstWeights, policyOf } from '../../../../agents/learned/models/mlp/network.js';
-import { bestLegalMove, learnedOutcomes } from '../../../../agents/learned/models/mlp/players.js';
-import { errorTally, heldOutScores, testEpochs } from '../../../../agents/learned/models/mlp/scores.js';
+import * as epochs from '../../../../agents/learned/methods/epochs.js';
+import { imitation as imitating, learnedOutcomes } from '../../../../agents/learned/methods/imitation/imitation.js';
+import {
+  errorTally,
+  restoration as restoring,
+  testEpochs,
+} from '../../../../agents/learned/methods/restoration/restoration.js';
+import { METHODS, parseConfig } from '../../../../agents/learned/methods.js';
+import { bestLegalMove, encode, firstWeights, legalPolicy, policyOf } from '../../../../agents/learned/models/mlp.js';
 import { loadOps } from '../../../../agents/learned/tensor/backend.js';
 import { train } from '../../../../agents/learned/train.js';
 import { countParameters } from '../../../../agents/learned/trainer.js';
@@ -22,6 +25,9 @@ import { nimgymJson, ROOT, scratch } from '../../../helpers.js';
 const SMALL = { heaps: 3, bits: 2, units: 32, examples: 2000, batch: 64, learningRate: 0.01 };
 const restoration = (more = {}) => parseConfig({ method: 'restoration', ...SMALL, epochs: 2, ...more });
 const imitation = (more = {}) => parseConfig({ method: 'imitation', ...SMALL, epochs: 2, ...more });
+const lessonOf = ({ method }) => (method === 'restoration' ? restoring : imitating);
+const splitsOf = (config) => lessonOf(config).splits(config);
+const drawExamples = (config) => epochs.drawExamples(lessonOf(config), config);
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 
 describe("the paper's set-up", () => {
@@ -58,7 +64,8 @@ describe("the paper's set-up", () => {
   });
 
   test('labels uniformly on the right moves', () => {
-    const support = (config, board) => [...labels(config, [[board]]).entries()].filter(([, share]) => share > 0);
+    const support = (config, board) =>
+      [...epochs.labels(lessonOf(config), config, [[board]]).entries()].filter(([, share]) => share > 0);
     expect(support(restoration(), [3, 2, 0])).toEqual([[2, 1]]);
     expect(support(imitation(), [3, 1, 0])).toEqual([
       [2, 0.5],
@@ -110,6 +117,12 @@ test("a head's logits are those of the layers written out by hand", async () => 
 test('in play an illegal move is masked', () => {
   const logits = Float32Array.of(1, 9, 9, 9, 2, 3, 9, 9);
   expect([bestLegalMove(logits, [[1, 2]]), bestLegalMove(logits, [[0, 0]])]).toEqual([{ heap: 1, to: 1 }, null]);
+  const shares = [
+    [0, 0, 0.09],
+    [1, 0, 0.245],
+    [1, 1, 0.665],
+  ].map(([heap, to, share]) => [heap, to, expect.closeTo(share, 3)]);
+  expect(legalPolicy(logits, [[1, 2]])).toEqual({ heap: 1, to: 1, policy: shares });
 });
 
 test('the held-out examples never reach the weights', async () => {
@@ -126,14 +139,14 @@ test.each([restoration(), imitation()])(
     const ops = await loadOps();
     const before = ops.tf.memory().numTensors;
     function finish(stops) {
-      let trainer = mlpTrainer(ops, config);
+      let trainer = METHODS[config.method].trainer(ops, config);
       const rows = [];
       while (!trainer.status().finished) {
         rows.push(trainer.step());
         if (!stops.includes(rows.length)) continue;
         const { state, tensors } = trainer.save();
         trainer.dispose();
-        trainer = mlpTrainer(ops, config, { state: JSON.parse(JSON.stringify(state)), tensors });
+        trainer = METHODS[config.method].trainer(ops, config, { state: JSON.parse(JSON.stringify(state)), tensors });
       }
       const result = trainer.result();
       trainer.dispose();
@@ -195,6 +208,7 @@ test.each([
   [{ examples: 1e9 }, /limit of 200,000,000/],
   [{ heaps: 100, bits: 8 }, /limit of 8,388,608/],
   [{ cell: 'gru' }, /cell/],
+  [{ rules: 'misere' }, /ordinary NIM alone/],
 ])('the settings %j are refused', (settings, pattern) => {
   expect(() => parseConfig({ method: 'restoration', ...settings })).toThrow(pattern);
 });
@@ -202,7 +216,7 @@ test.each([
 test('a stored two-frame model still opens, and scores its test examples as it logged', async () => {
   const path = join(ROOT, 'test/fixtures/restoration-model-v1.safetensors');
   const { config, weights, metrics } = readModel(path);
-  const scores = heldOutScores(await loadOps(), config, weights, drawExamples(config), config.epochs);
+  const scores = epochs.heldOutScores(restoring, await loadOps(), config, weights, drawExamples(config), config.epochs);
   expect(metrics.at(-1)).toMatchObject(scores);
   expect(await loadAgent(path)).toMatchObject({ frames: 2, heaps: 3, bits: 2 });
 });

@@ -1,10 +1,25 @@
-import { writeBits } from '../../../../src/circuit/moves.js';
-import type { History } from '../../../../src/game/board.js';
-import { randomStream } from '../../../../src/support/random.js';
-import { uniformValues, zeroValues } from '../../tensor/init.js';
-import type { Matrix, Ops, StoredWeights, Vector, Weights } from '../../tensor/ops.js';
-import { toTensors } from '../../tensor/optimizer.js';
-import { layoutOf, type MlpConfig } from './config.js';
+// The paper's multilayer perceptron, which reads whole boards of one heap count.
+import type { Reply } from '../../../src/agent/agent.js';
+import { writeBits } from '../../../src/circuit/moves.js';
+import { type History, legalMoves, type Move } from '../../../src/game/board.js';
+import { randomStream } from '../../../src/support/random.js';
+import { uniformValues, zeroValues } from '../tensor/init.js';
+import type { Matrix, Ops, StoredWeights, Vector, Weights } from '../tensor/ops.js';
+import { toTensors } from '../tensor/optimizer.js';
+import type { Config } from '../trainer.js';
+
+export interface MlpConfig extends Config {
+  readonly heaps: number;
+  readonly units: number;
+  readonly batch: number;
+  /** Set for the network with one head. The other reads one board, and has a head for each bit. */
+  readonly frames?: number;
+}
+
+/** The boards that the network reads at once, its heads, and the logits of each head. */
+export function layoutOf({ frames, heaps, bits }: MlpConfig): { frames: number; heads: number; actions: number } {
+  return { frames: frames ?? 1, heads: frames ? 1 : bits, actions: heaps * 2 ** bits };
+}
 
 export function weightShapes(config: MlpConfig): Record<string, number[]> {
   const { heaps, bits, units } = config;
@@ -99,4 +114,28 @@ export function policyOf(ops: Ops, config: MlpConfig, stored: StoredWeights, hea
     },
     dispose: () => tf.dispose(weights),
   };
+}
+
+/** The first legal move with the largest logit; null on an empty board. */
+export function bestLegalMove(logits: Float32Array, history: History): Reply {
+  const board = history[history.length - 1];
+  const sizes = logits.length / board.length;
+  let best = -1;
+  for (let heap = 0; heap < board.length; heap++) {
+    for (let action = heap * sizes; action < heap * sizes + board[heap]; action++) {
+      if (best < 0 || logits[action] > logits[best]) best = action;
+    }
+  }
+  return best < 0 ? null : { heap: Math.floor(best / sizes), to: best % sizes };
+}
+
+/** That move, with the softmax over the legal moves as its policy. */
+export function legalPolicy(logits: Float32Array, history: History): Reply {
+  const [board, best] = [history[history.length - 1], bestLegalMove(logits, history)];
+  if (!best) return null;
+  const logit = ({ heap, to }: Move) => logits[(heap * logits.length) / board.length + to];
+  const moves = legalMoves(board);
+  const odds = moves.map((move) => Math.exp(logit(move) - logit(best)));
+  const sum = odds.reduce((a, b) => a + b);
+  return { ...best, policy: moves.map(({ heap, to }, i) => [heap, to, odds[i] / sum] as const) };
 }

@@ -1,0 +1,23 @@
+format: nimgym-sweep
+version: 1
+title: Other games from self-play
+settings: { method: self-play }
+seeds: 5
+score: { proof: true }
+groups:
+  - name: subtract
+    rules: subtract:1,3,4
+    settings: { bits: 4 }
+  - name: misere 3 bits
+    rules: misere
+    settings: { bits: 3 }
+  - name: nim 6 bits tuned
+    settings: { bits: 6, tune: 500 }
+  - name: misere bitwise
+    rules: misere
+    settings: { network: bitwise }
+    seeds: 1
+    score: { proof: { bits: any } }
+  - name: misere 4 bits
+    rules: misere
+    settings: { bits: 4 }
