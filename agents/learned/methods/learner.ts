@@ -193,7 +193,7 @@ export function createLearner<State extends RunState>(job: Job, fresh: State, sa
     },
     round: () => round(),
     unround() {
-      [rounded, unrounded] = [];
+      [rounded, unrounded] = [undefined, undefined];
     },
     status: () => ({ steps: state.steps, limit: config.steps, finished: finished() }),
     save: (tensors) => ({
