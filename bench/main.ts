@@ -1,7 +1,9 @@
-// Usage: npm run bench [-- PART…]. Prints the table of docs/performance.md.
+// Usage: npm run bench [-- [--against CHECKOUT] PART…]. Prints the table of docs/performance.md.
 import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
 import { markdownTable } from 'markdown-table';
 import { messageOf, parseChoice } from '../src/support/errors.js';
+import { against } from './against.js';
 import { exact, mainJob, selfPlay, startUp } from './commands.js';
 import type { Row } from './measure.js';
 import { decisions, environment, scaling } from './play.js';
@@ -25,10 +27,12 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   python,
 };
 
-function chosenParts(): string[] {
-  const [all, asked] = [Object.keys(PARTS), process.argv.slice(2)];
+function chosen(): { parts: string[]; other?: string } {
+  const all = Object.keys(PARTS);
   try {
-    return asked.length > 0 ? asked.map((name) => parseChoice('part', name, all)) : all;
+    const { values, positionals } = parseArgs({ options: { against: { type: 'string' } }, allowPositionals: true });
+    const parts = positionals.length > 0 ? positionals.map((name) => parseChoice('part', name, all)) : all;
+    return { parts, other: values.against };
   } catch (error) {
     console.error(messageOf(error));
     process.exit(2);
@@ -36,10 +40,11 @@ function chosenParts(): string[] {
 }
 
 const rows: Row[] = [];
-for (const name of chosenParts()) {
+const { parts, other } = chosen();
+for (const name of parts) {
   console.error(`measuring ${name}`);
   try {
-    rows.push(...(await PARTS[name]()));
+    rows.push(...(await (other ? against(other, name) : PARTS[name]())));
   } catch (error) {
     // The other parts took minutes, so they are still printed.
     console.error(messageOf(error));

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { costsIn } from '../../bench/against.js';
 import { figure, median } from '../../bench/measure.js';
 import { ROOT } from '../helpers.js';
 
@@ -23,4 +24,16 @@ test('an unknown part is refused with the list of parts', async () => {
     stdout: '',
     stderr: expect.stringMatching(/unknown part "gpu"; use gru, /),
   });
+});
+
+test('times and rates are read back as costs, and nothing else is', () => {
+  const rows = [
+    figure('slow', [2500], 's'),
+    figure('fast', [4], 'k tokens/s'),
+    figure('memory', [9], 'MB'),
+    figure('ratio', [9], '×'),
+    figure('GRU training, PyTorch 2', [9], 'k tokens/s'),
+  ];
+  const table = rows.map(({ work, result }) => `| ${work} | ${result} | | |`).join('\n');
+  expect(Object.fromEntries(costsIn(table))).toEqual({ slow: 2500, fast: 0.25 });
 });
