@@ -5,7 +5,7 @@ import { loadAgent, proveModel, readModel, train } from '../../../agents/index.j
 import { readRun } from '../../../agents/learned/files/run-folder.js';
 import { METHODS, parseConfig } from '../../../agents/learned/methods.js';
 import { loadOps } from '../../../agents/learned/tensor/backend.js';
-import { mastery } from '../../../src/index.js';
+import { accuracy, mastery } from '../../../src/index.js';
 import { ROOT, scratch } from '../../helpers.js';
 
 const TINY = { bits: 2, units: 4, batch: 8, heaps: 3 };
@@ -164,6 +164,15 @@ describe('rules', () => {
     });
     expect((await mastery(agent, { heaps: 'any' }, { rules: 'nim' })).strong.verdict).toBe('refuted');
   });
+});
+
+test.each([
+  ['the built-in agent', 'learned'],
+  ['a released model', join(FIXTURES, 'max-take-v1.safetensors')],
+])('%s has the policy and values of the network that was rounded', async (_, name) => {
+  const scores = await accuracy(await loadAgent(name), { heaps: 2 });
+  expect(scores).toMatchObject({ hasPolicy: true, move: 1, valueWinning: 1, valueLost: 1 });
+  expect(scores.mass).toBeGreaterThan(0.9);
 });
 
 test.each([1, 2])('a checkpoint of version %i from after rounding resumes to the released model', async (version) => {

@@ -27,8 +27,8 @@ export interface Gates {
     tokens: Matrix,
     options: { readonly control: string; readonly noise?: Noise },
   ): GateTable;
-  /** Called inside `tidy`. The last token is SEP, which a rounded cell never reads. */
-  round(ops: Ops, weights: Weights, tokens: Matrix, control: string): RoundedCell;
+  /** Called inside `tidy`. The last token is SEP, which a rounded cell never reads. `signs` are an earlier rounding's. */
+  round(ops: Ops, weights: Weights, tokens: Matrix, control: string, signs?: RoundedCell['signs']): RoundedCell;
 }
 
 export interface GateTable {

@@ -154,16 +154,15 @@ function recurrentModel(blueprint: Blueprint): Model {
   };
 }
 
-/**
- * The policies and values of the network that a machine was tabulated from. There are none if the stored cell does not
- * round to that machine, since Adam's momentum moves a product cell on for a while after it is rounded.
- */
+/** The policies and values of the network behind a machine; none unless the stored weights give that very machine. */
 function roundedPredictor(stored: StoredModel<RecurrentConfig>, heads: readonly Head[], cell?: KnownCell): Predictor {
   const { config, weights, machine, signs } = stored;
   async function rebuild(): Promise<Model | null> {
     if (!cell?.gates) return null;
-    const made = roundNetwork({ ops: await loadOps(), config, cell, heads }, cell.gates, weights);
-    return 'step' in made && isDeepStrictEqual([made.step, made.signs], [machine?.step, signs]) ? made : null;
+    const made = roundNetwork({ ops: await loadOps(), config, cell, heads }, cell.gates, weights, signs);
+    return 'tabulate' in made && isDeepStrictEqual(made.tabulate(weights, rulesOf(config)).machine, machine)
+      ? made
+      : null;
   }
   let rebuilt: Promise<Model | null> | undefined;
   return async (histories) => {

@@ -42,20 +42,19 @@ export function roundNetwork(
   blueprint: Blueprint,
   gates: Gates,
   stored: StoredWeights,
-): (Rounded & Pick<Automaton, 'step'> & Pick<RoundedCell, 'signs'>) | { notRounded: string } {
+  signs?: RoundedCell['signs'],
+): Rounded | { notRounded: string } {
   const { ops, config } = blueprint;
   let cell!: RoundedCell;
   ops.tf.tidy(() => {
     const { weights, tokens } = readout(blueprint, toTensors(ops, stored));
-    cell = gates.round(ops, under('cell.', weights), tokens, config.gates);
+    cell = gates.round(ops, under('cell.', weights), tokens, config.gates, signs);
   });
   const automaton = reachStates(cell, config.bits);
   if (!automaton) return { notRounded: `its rounded gates reach over ${grouped(maxStates(config.bits))} states` };
   const { step } = automaton;
   return {
     ops,
-    step,
-    signs: cell.signs,
     init: () => stored,
     forward(weights, boards) {
       const ends = boards.map((board) => board.reduce((state, row) => step[state][row], 0));
