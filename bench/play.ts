@@ -10,7 +10,7 @@ import { makeVec } from '../envs/index.js';
 import type { Agent } from '../src/agent/agent.js';
 import { decideAll } from '../src/agent/decide.js';
 import { atWidth } from '../src/agent/fit.js';
-import { randomBoard } from '../src/game/draw.js';
+import { randomBoard } from '../src/game/board.js';
 import { randomStream } from '../src/support/random.js';
 import { figure, type Row, rate, repeat } from './measure.js';
 

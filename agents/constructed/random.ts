@@ -1,5 +1,5 @@
 import type { FrameAgent } from '../../src/agent/agent.js';
-import { randomMove } from '../../src/game/draw.js';
+import { randomMove } from '../../src/game/board.js';
 import type { Ruleset } from '../../src/game/rules.js';
 import { randomStream, type Seed } from '../../src/support/random.js';
 

@@ -5,7 +5,7 @@ import { type Agent, type Awaitable, type Feed, hasMemory } from '../../src/agen
 import { decide } from '../../src/agent/decide.js';
 import { type Caller, guard, isPending, isTrusted, PURE } from '../../src/agent/guard.js';
 import type { History } from '../../src/game/board.js';
-import { randomBoard } from '../../src/game/draw.js';
+import { randomBoard } from '../../src/game/board.js';
 import { makeGame } from '../../src/game/notation.js';
 import type { RulesSpec } from '../../src/game/rules.js';
 import { InputError, messageOf, quote } from '../../src/support/errors.js';

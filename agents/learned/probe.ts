@@ -1,6 +1,5 @@
 import type { Feed } from '../../src/agent/agent.js';
-import { actionOf, type Board, bitsFor, legalMoves, moveOf } from '../../src/game/board.js';
-import { randomBoard, randomMove } from '../../src/game/draw.js';
+import { actionOf, type Board, bitsFor, legalMoves, moveOf, randomBoard, randomMove } from '../../src/game/board.js';
 import type { Ruleset } from '../../src/game/rules.js';
 import { nimSum, type Solution, solutionOf } from '../../src/game/solution.js';
 import { type Random, randomStream } from '../../src/support/random.js';

@@ -1,6 +1,5 @@
 // What every figure of accuracy marks: the level of chance, and the range trained on.
-import { countMoves } from '../../src/game/board.js';
-import { randomBoard } from '../../src/game/draw.js';
+import { countMoves, randomBoard } from '../../src/game/board.js';
 import type { RulesSpec } from '../../src/game/rules.js';
 import { solutionOf } from '../../src/game/solution.js';
 import { randomStream } from '../../src/support/random.js';

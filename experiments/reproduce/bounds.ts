@@ -6,7 +6,7 @@ import { evaluator } from '../../src/circuit/evaluator.js';
 import { depthOf } from '../../src/circuit/formula.js';
 import { bitReader, bitsOf } from '../../src/circuit/moves.js';
 import { compile, countGates } from '../../src/circuit/network.js';
-import { randomBoard } from '../../src/game/draw.js';
+import { randomBoard } from '../../src/game/board.js';
 import { nimSum } from '../../src/game/solution.js';
 import { winningMoveRate } from '../../src/mastery/rate.js';
 import { grouped } from '../../src/support/errors.js';

@@ -2,7 +2,7 @@
 
 import { headMoves } from '../../agents/constructed/rollout.js';
 import type { Board, Move } from '../../src/game/board.js';
-import { randomMove } from '../../src/game/draw.js';
+import { randomMove } from '../../src/game/board.js';
 import { binomialTails } from '../../src/mastery/interval.js';
 import { grouped } from '../../src/support/errors.js';
 import { type Random, randomStream } from '../../src/support/random.js';

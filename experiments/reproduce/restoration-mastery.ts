@@ -1,10 +1,9 @@
 // What the paper does not measure: how its networks do in play, away from the examples that its teacher makes.
 import type { Agent } from '../../src/agent/agent.js';
 import { decideAll } from '../../src/agent/decide.js';
-import { applyMove, type History } from '../../src/game/board.js';
-import { randomBoard, randomMove } from '../../src/game/draw.js';
+import { applyMove, type History, randomBoard, randomMove } from '../../src/game/board.js';
 import { isWinningMove, nimSum } from '../../src/game/solution.js';
-import { type MasteryOptions, mastery } from '../../src/mastery/index.js';
+import { type MasteryOptions, mastery } from '../../src/mastery/mastery.js';
 import { randomStream } from '../../src/support/random.js';
 
 const BITS = 4;

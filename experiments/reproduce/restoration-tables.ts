@@ -1,4 +1,4 @@
-import { countText, methodText, scoreText, witnessText } from '../../src/mastery/index.js';
+import { countText, methodText, scoreText, witnessText } from '../../src/mastery/text.js';
 import { grouped } from '../../src/support/errors.js';
 import type { Cell, Table } from '../output/table.js';
 import { share } from './findings.js';

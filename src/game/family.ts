@@ -1,7 +1,6 @@
 import { checkInteger, checkOptions, grouped, InputError } from '../support/errors.js';
 import { type Random, randomStream } from '../support/random.js';
-import { type Board, bitsFor, isEmpty, MAX_BITS, MAX_HEAPS } from './board.js';
-import { randomBoard } from './draw.js';
+import { type Board, bitsFor, isEmpty, MAX_BITS, MAX_HEAPS, randomBoard } from './board.js';
 import { checkBoard, makeBoard } from './notation.js';
 
 export const ROLES = ['first', 'second', 'both'] as const;

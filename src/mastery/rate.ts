@@ -1,8 +1,7 @@
 import type { Agent } from '../agent/agent.js';
 import { fitted } from '../agent/fit.js';
 import { guarded } from '../agent/guard.js';
-import { type Board, MAX_HEAPS } from '../game/board.js';
-import { randomBoard } from '../game/draw.js';
+import { type Board, MAX_HEAPS, randomBoard } from '../game/board.js';
 import { barrierBoard, randomBarrierBoard } from '../game/family.js';
 import { nim, type RulesSpec } from '../game/rules.js';
 import { solutionOf } from '../game/solution.js';

@@ -1,5 +1,4 @@
-import { applyMove, type Board, isOver, type Move } from '../../../src/game/board.js';
-import { randomBoard } from '../../../src/game/draw.js';
+import { applyMove, type Board, isOver, type Move, randomBoard } from '../../../src/game/board.js';
 import type { Ruleset } from '../../../src/game/rules.js';
 import { type Random, randomStream } from '../../../src/support/random.js';
 import type { Rounded, Stage } from '../models/model.js';

@@ -1,8 +1,7 @@
 // The scores that the reinforcement-learning literature reports: how good a policy and its values are on average.
 import { type Agent, readsOneBoard } from '../../agent/agent.js';
 import { predictAll } from '../../agent/decide.js';
-import { isOver } from '../../game/board.js';
-import { randomBoard } from '../../game/draw.js';
+import { isOver, randomBoard } from '../../game/board.js';
 import { type FamilySpec, randomStart } from '../../game/family.js';
 import { checkOptions, grouped, InputError, parseChoice, quote } from '../../support/errors.js';
 import { randomStream } from '../../support/random.js';

@@ -1,6 +1,5 @@
 // Draws the items of strong and restoration mastery, each with a legal history.
-import { applyMove, type Board, bitLength, type Move, stones } from '../../game/board.js';
-import { randomMove } from '../../game/draw.js';
+import { applyMove, type Board, bitLength, type Move, randomMove, stones } from '../../game/board.js';
 import { type Family, mostHeaps } from '../../game/family.js';
 import { VALUE_BOUND } from '../../game/grundy.js';
 import { countUpTo, takesAny } from '../../game/rules.js';

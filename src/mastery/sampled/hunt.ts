@@ -1,6 +1,5 @@
 // Boards that uniform draws almost never give, and on which learned agents tend to fail.
-import { applyMove, type Board, bitLength } from '../../game/board.js';
-import { randomMove } from '../../game/draw.js';
+import { applyMove, type Board, bitLength, randomMove } from '../../game/board.js';
 import type { Solution } from '../../game/solution.js';
 import type { Random } from '../../support/random.js';
 import { takesSeat, winnerOf } from '../items.js';

@@ -1,6 +1,5 @@
 // Sampled weak mastery: an item is a start, and it is tried in one game against each opponent.
-import { type Board, type Move, stones } from '../../game/board.js';
-import { randomBoard, randomMove } from '../../game/draw.js';
+import { type Board, type Move, randomBoard, randomMove, stones } from '../../game/board.js';
 import type { Ruleset } from '../../game/rules.js';
 import type { Random } from '../../support/random.js';
 import { takesSeat, winnerOf } from '../items.js';

@@ -12,7 +12,7 @@ import { decide } from '../../../src/agent/decide.js';
 import { depthOf, not } from '../../../src/circuit/formula.js';
 import { writeBits } from '../../../src/circuit/moves.js';
 import { compile, runNetwork } from '../../../src/circuit/network.js';
-import { mastery } from '../../../src/mastery/index.js';
+import { mastery } from '../../../src/mastery/mastery.js';
 import { parseTokens } from '../../../src/tokens/protocol.js';
 import { trace } from '../../../src/tokens/trace.js';
 import { anyHistory, expectRefusal, nimgymJson } from '../../helpers.js';

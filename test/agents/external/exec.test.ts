@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { execAgent } from '../../../agents/external/exec.js';
 import { loadAgent, withAgent } from '../../../agents/load.js';
 import { make } from '../../../envs/index.js';
-import { mastery } from '../../../src/mastery/index.js';
+import { mastery } from '../../../src/mastery/mastery.js';
 import { expectRefusal, MAIN, nimgym, scratch } from '../../helpers.js';
 import { isRunning, program } from './programs.js';
 

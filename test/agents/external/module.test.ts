@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { loadAgent, resolveAgent, withAgent } from '../../../agents/load.js';
-import { mastery } from '../../../src/mastery/index.js';
+import { mastery } from '../../../src/mastery/mastery.js';
 import { bidderOf } from '../../../src/tokens/bidder.js';
 import { nimgym, nimgymJson } from '../../helpers.js';
 import { written } from './programs.js';

@@ -134,7 +134,7 @@ describe('restoration', () => {
 
   test("reports its own runs, with the paper's values apart", async () => {
     const job = { scale: 'paper', folder: scratch() };
-    const findings = await restoration.run(job, { heaps: 5, examples: 500, epochs: 2 }, 50);
+    const findings = await restoration.run(job, { heaps: 6, examples: 500, epochs: 2 }, 50);
     const { ours } = await writeFindings('restoration', job, findings);
     const logged = readFileSync(join(job.folder, 'runs/two-frame/metrics.jsonl'), 'utf8')
       .trim()

@@ -5,7 +5,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { withAgent } from '../../../agents/load.js';
 import { inspectSweep, readPlan } from '../../../experiments/sweep/folder.js';
 import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
-import { mastery, winningMoveRate } from '../../../src/mastery/index.js';
+import { mastery } from '../../../src/mastery/mastery.js';
+import { winningMoveRate } from '../../../src/mastery/rate.js';
 import { nimgym, ROOT, scratch } from '../../helpers.js';
 import { GATE, outputs, readResult, SWEEP, sweepFile, TINY, until } from './helpers.js';
 

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { actionOf, applyMove, isLegal, legalMoves, moveBetween, moveOf } from '../../../src/game/board.js';
-import { randomMove } from '../../../src/game/draw.js';
+import { actionOf, applyMove, isLegal, legalMoves, moveBetween, moveOf, randomMove } from '../../../src/game/board.js';
 import { checkFamily, familySize } from '../../../src/game/family.js';
 import { makeBoard, makeGame, parseBoard, parseGame } from '../../../src/game/notation.js';
 import { takeAtMost } from '../../../src/game/rules.js';

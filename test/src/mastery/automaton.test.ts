@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { isWinning } from '../../../src/game/solution.js';
-import { checkMastery, MASTERIES, mastery, scoreText } from '../../../src/mastery/index.js';
+import { checkMastery, mastery } from '../../../src/mastery/mastery.js';
+import { MASTERIES } from '../../../src/mastery/result.js';
+import { scoreText } from '../../../src/mastery/text.js';
 import { bidderAgent } from '../../../src/tokens/bidder.js';
 import { machineOf } from '../../../src/tokens/tabulate.js';
 import { anyRole, built } from './agents.js';

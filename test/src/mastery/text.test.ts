@@ -6,7 +6,7 @@ import {
   percentText,
   scoreText,
   witnessLines,
-} from '../../../src/mastery/index.js';
+} from '../../../src/mastery/text.js';
 
 it('shows 0% and 100% for nothing but 0 and 1', () => {
   expect([0, 1e-9, 0.001, 0.25, 0.999, 0.9995, 1].map(percentText)).toEqual([

@@ -1,7 +1,6 @@
 // The paper's Experiment 2, whose settings are the defaults: one head for each rollout strategy.
 import { z } from 'zod';
-import { type Board, isEmpty } from '../../../../src/game/board.js';
-import { randomBoard } from '../../../../src/game/draw.js';
+import { type Board, isEmpty, randomBoard } from '../../../../src/game/board.js';
 import { cancelOrFallback } from '../../../../src/game/solution.js';
 import { headMoves, sumOfOutcomes } from '../../../constructed/rollout.js';
 import { bestLegalMove, type Policy } from '../../models/mlp.js';

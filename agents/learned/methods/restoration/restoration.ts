@@ -1,7 +1,6 @@
 // The paper's Experiment 1, whose settings are the defaults: restoring a nim-sum of 0 from one frame or two.
 import { z } from 'zod';
-import { applyMove, type History, isLegal, type Move } from '../../../../src/game/board.js';
-import { randomBoard, randomMove } from '../../../../src/game/draw.js';
+import { applyMove, type History, isLegal, type Move, randomBoard, randomMove } from '../../../../src/game/board.js';
 import { randomBarrierBoard } from '../../../../src/game/family.js';
 import { cancel, isWinningMove, nimSum, winningMoves } from '../../../../src/game/solution.js';
 import type { Random } from '../../../../src/support/random.js';

@@ -1,6 +1,5 @@
 import type { Feed } from '../../../../src/agent/agent.js';
-import { actionOf, type Board, type History, legalMoves } from '../../../../src/game/board.js';
-import { randomMove } from '../../../../src/game/draw.js';
+import { actionOf, type Board, type History, legalMoves, randomMove } from '../../../../src/game/board.js';
 import { nimSum, type Solution } from '../../../../src/game/solution.js';
 import type { Random } from '../../../../src/support/random.js';
 import { fedBoards } from '../../../../src/tokens/protocol.js';
