@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -86,7 +87,8 @@ def sparse(probabilities: NDArray[Any]) -> list[NDArray[np.float64]]:
     """Probabilities indexed [history, heap, to], as each history's rows of heap, size and probability."""
     history, heap, to = np.nonzero(probabilities)
     rows = np.column_stack([heap, to, probabilities[history, heap, to]]).astype(np.float64)
-    return np.split(rows, np.searchsorted(history, np.arange(1, len(probabilities))))
+    ends = np.searchsorted(history, np.arange(len(probabilities) + 1)).tolist()
+    return [rows[start:end] for start, end in itertools.pairwise(ends)]
 
 
 class Agent:

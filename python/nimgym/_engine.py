@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 from io import FileIO
 from typing import Any, cast
 
+from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ._frames import ASK, CALL, ERROR, RESULT, Frame, pack
@@ -90,7 +91,10 @@ class Engine:
         if raised is not None:
             raise raised
         if frame.kind == ERROR:
-            raise (InputError if frame.value["input"] else EngineError)(in_python_terms(frame.value["message"]))
+            message = in_python_terms(frame.value["message"])
+            raise (InputError if frame.value["input"] else ResetNeeded if "call reset" in message else EngineError)(
+                message
+            )
         return frame
 
     def _swap(self, request: bytes) -> Frame:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
+
+import numpy as np
 
 from .errors import InputError
 
 _CAMEL = {"max_heaps": "maxHeaps", "max_bits": "maxBits", "max_episode_steps": "maxEpisodeSteps", "num_envs": "numEnvs"}
-_SNAKE = {camel: snake for snake, camel in _CAMEL.items()}
+_SNAKE = {camel: snake for snake, camel in _CAMEL.items()} | {"onProgress": "progress"}
 _FAMILY = ("boards", "header", "barrier", "heaps", "bits")
 
 
@@ -18,8 +21,10 @@ def engine_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """`options` in camel case, without those that are None, and with `heaps`, `bits` and `boards` under `family`."""
     given = {_CAMEL.get(key, key): value for key, value in options.items() if value is not None}
     family = {key: given.pop(key) for key in _FAMILY if key in given}
-    if "board" in given:
-        raise InputError("there is no option board; list the starts, as in boards=[[1, 3, 5, 7]]")
+    boards = family.get("boards")
+    is_flat = isinstance(boards, list | tuple | np.ndarray) and any(isinstance(row, Number) for row in boards[:1])
+    if "board" in given or is_flat:
+        raise InputError("list the starting boards, even if there is one: boards=[[1, 3, 5, 7]]")
     if family:
         if "family" in given or len({"boards", "barrier", "heaps"} & family.keys()) != 1:
             raise InputError("name the starts in one way: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ._agent import Agent, as_agent, as_move, whole
 from ._engine import Engine, shared_engine
 from ._frames import CALL, Frame, pack, pack_step, to_plain
-from ._options import engine_options
+from ._options import engine_options, in_python_terms
 from .errors import EngineError, InputError
 
 _handles = itertools.count(2, 2)
@@ -30,10 +30,15 @@ class Remote:
     So a copy, be it pickled or forked, has the options and no episode, and makes its own environment when it is reset.
     """
 
-    def __init__(self, engine_id: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, engine_id: str, options: Mapping[str, Any], **vector: int | None) -> None:
         self._engine: Engine | None = None
         self._id, self._folder, self._handle = engine_id, os.getcwd(), 0
-        self.options = engine_options(options)
+        if misplaced := engine_options(options).keys() & {"numEnvs", "maxEpisodeSteps", "copy"}:
+            raise InputError(
+                in_python_terms(f"this environment has no option {min(misplaced)}; ")
+                + "gym.make_vec takes num_envs, and both it and gym.make take max_episode_steps"
+            )
+        self.options = engine_options({**options, **vector})
         self._later_family: dict[str, Any] | None = None
         self._opponent: Agent | None = None
         if not isinstance(self.options.get("opponent", ""), str):

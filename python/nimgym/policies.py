@@ -62,8 +62,9 @@ class Policy(Agent):
 
     def __call__(self, history: Sequence[Sequence[int]]) -> tuple[int, int]:
         boards = np.array(to_plain(history), np.int64)
-        if boards.ndim != 2:
-            raise InputError(f"a history is a list of boards, such as [[1, 3, 5]], not {history!r}")
+        heaps, bits = self._layout["heaps"], self._layout["bits"]
+        if boards.ndim != 2 or boards.shape[1] > heaps or (boards >> bits).any():
+            raise InputError(f"a history is a list of boards of up to {heaps} heaps of {bits} bits, not {history!r}")
         heap, to = self.replies(boards[None], False).moves[0].tolist()
         return heap, to
 

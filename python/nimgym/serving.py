@@ -12,16 +12,20 @@ from typing import Any
 import numpy as np
 
 from ._agent import Agent, as_agent
+from ._frames import to_plain
 
 
-def serve(agent: Callable[[Any], Any], *, frames: int | None = None, batched: bool = False) -> None:
+def serve(
+    agent: Callable[[Any], Any], *, frames: int | None = None, batched: bool = False, bits: int | None = None
+) -> None:
     """Answers for a function or a `nimgym.policy` on standard input and output, until the input ends.
 
     A script that ends with this call is the agent `exec:python3 script.py`. Requests that have arrived are answered as
-    one batch, and what the agent prints goes to standard error.
+    one batch, and what the agent prints goes to standard error. `bits` is the widest heaps that a function reads.
     """
     player, output = as_agent(agent, frames, batched), sys.stdout
-    print(json.dumps({"protocol": 1, **player.traits}), file=output, flush=True)
+    greeting = {"protocol": 1, **player.traits, **({} if bits is None else {"bits": bits})}
+    print(json.dumps(to_plain(greeting)), file=output, flush=True)
     rest = b""
     with contextlib.redirect_stdout(sys.stderr):
         while arrived := os.read(sys.stdin.fileno(), 1 << 16):

@@ -50,9 +50,7 @@ class NimVectorEnv(VectorEnv[Array, Array, Array]):
         **options: Unpack[EnvOptions],
     ) -> None:
         self.render_mode = check_mode(render_mode)
-        self._remote = Remote(
-            self._ENGINE_ID, {**options, "num_envs": num_envs, "max_episode_steps": max_episode_steps}
-        )
+        self._remote = Remote(self._ENGINE_ID, options, num_envs=num_envs, max_episode_steps=max_episode_steps)
         self.num_envs, self.bits = int(num_envs), self._remote.bits
         self.single_observation_space = self._remote.observation_space()
         self.single_action_space = gym.spaces.Discrete(self._remote.actions)

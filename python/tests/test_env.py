@@ -85,6 +85,8 @@ def test_a_seed_gives_the_episodes_of_typescript():
 
 def test_one_game_by_hand():
     env = make(boards=[[1, 2]], observation="board", render_mode="ansi")
+    with pytest.raises(ResetNeeded):
+        env.state()
     seen, info = env.reset(seed=0)
     assert (seen.tolist(), info["action_mask"].tolist()) == ([1, 2], [1, 0, 0, 0, 1, 1, 0, 0])
     assert env.action_space.sample(info["action_mask"]) in (0, 4, 5)
@@ -148,6 +150,9 @@ def test_numpy_integers_serve_as_integers(action):
         ({"heaps": 3}, "add bits=B"),
         ({"heaps": 3, "bits": 3, "boards": [[1]]}, "in one way"),
         ({"board": [1, 2]}, r"boards=\[\["),
+        ({"boards": [1, 2]}, r"boards=\[\["),
+        ({"num_envs": 2}, "no option num_envs"),
+        ({"max_episode_steps": 2}, "no option max_episode_steps"),
         ({"heaps": 3, "bits": 3, "max_heaps": 2}, "raise max_heaps or max_bits"),
         ({"opponent": "nobody"}, 'unknown agent "nobody"'),
         ({"rules": "chess"}, 'unknown rules "chess"'),

@@ -68,6 +68,8 @@ def test_it_is_scored_on_its_environments_family_and_rules():
     assert counts(nimgym.mastery(agent, rules="nim")) == ["448/448", "512/512", "672/672"]
     with pytest.raises(nimgym.InputError, match="its limit is 3 heaps"):
         nimgym.mastery(agent, heaps=4, bits=3)
+    with pytest.raises(nimgym.InputError, match="up to 3 heaps of 3 bits"):
+        agent([[1, 2, 8]])
 
 
 def test_the_first_decision_is_told_from_later_ones():

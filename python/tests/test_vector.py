@@ -76,11 +76,11 @@ def test_stable_baselines_workers():
 
 
 def test_frames_larger_than_a_pipe():
-    envs = gym.make_vec("nimgym/Nim-v0", np.int64(20_000), heaps=4, bits=4, observation="board")
+    envs = gym.make_vec("nimgym/Nim-v0", np.int64(2_500), heaps=2, bits=8, observation="board")
     envs.reset(seed=np.int64(0))
     boards, *_, info = envs.step(envs.action_masks().argmax(1))
     assert boards.tolist() == envs.state()
-    assert (info["action_mask"].reshape(-1, 4, 16).sum(2) == boards).all()
+    assert (info["action_mask"].reshape(-1, 2, 256).sum(2) == boards).all()
 
 
 def test_actions_are_whole_numbers_one_for_each():
