@@ -19,8 +19,13 @@ async function settingFlags(): Promise<Record<string, Options>> {
   const uses = new Map<string, { method: string; type?: unknown; description?: string; default?: unknown }[]>();
   for (const [method, { settings }] of Object.entries(METHODS)) {
     for (const [key, setting] of Object.entries(z.toJSONSchema(settings).properties ?? {})) {
-      if ((setting as { description?: string }).description)
-        uses.set(key, [...(uses.get(key) ?? []), { ...(setting as object), method }]);
+      const use = { ...(setting as { description?: string }), method };
+      if (!use.description) continue;
+      // A description that speaks of the default does so because the network or the cell decides it.
+      uses.set(key, [
+        ...(uses.get(key) ?? []),
+        use.description.includes('default') ? { ...use, default: undefined } : use,
+      ]);
     }
   }
   const flags: Record<string, Options> = {};

@@ -1,5 +1,4 @@
-format: nimgym-sweep
-version: 1
+# Self-play under other rules, and NIM at 6 bits with its heads tuned. game-tree.js checks the machines independently.
 title: Other games from self-play
 settings: { method: self-play }
 seeds: 5

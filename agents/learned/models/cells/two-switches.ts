@@ -7,6 +7,8 @@ import { bitSet, type Gates, type KnownCell, unitsOf } from './cell.js';
 import { chancesOf, MAPS, mapBias, SHARPNESS, stillness, switchCell, switchGates } from './switch.js';
 
 const HIDDEN = 32;
+/** Above this many units the penalty has this weight, without which they round to more states than a machine may have. */
+const [WIDE, WIDE_STILLNESS] = [32, 0.4];
 
 /** The units of the first layer and of the second. */
 const sizesOf = (weights: Weights) => [weights.upperState.shape[0], weights.upperGateBias.size / MAPS.length];
@@ -17,9 +19,13 @@ const rowPart = (ops: Ops, weights: Weights, tokens: Matrix) =>
 const gates: Gates = {
   ...switchGates,
   prior: `${switchGates.prior}; a second layer reads the first`,
+  // Above 3 bits a narrower cell does not find all the parities.
+  defaults: (bits) => ({ ...switchGates.defaults(bits), ...(bits > 3 && { units: 16 * bits, learningRate: 0.004 }) }),
   table(ops, weights, tokens, options) {
     const { tf } = ops;
-    const { table, penalty } = switchGates.table(ops, weights, tokens, options);
+    const { table } = switchGates.table(ops, weights, tokens, options);
+    const [below, above] = sizesOf(weights);
+    const still = below + above > WIDE ? WIDE_STILLNESS : undefined;
     const rows = rowPart(ops, weights, tokens);
     let upper: Matrix;
     return {
@@ -27,7 +33,7 @@ const gates: Gates = {
       // Each layer is one fused scan: the first gives all its states, and these give the second a table by position.
       scan(ids, start, keep) {
         const batch = start.shape[0];
-        const [lowerStart, upperStart] = tf.split<Matrix>(start, sizesOf(weights), 1);
+        const [lowerStart, upperStart] = tf.split<Matrix>(start, [below, above], 1);
         const lower = ops.scan({ cell: switchCell, weights, table, ids, start: lowerStart, keep: 'all' });
         const both = tf.concat([lowerStart, lower]);
         const places = ids.map((_, at) => at);
@@ -45,7 +51,7 @@ const gates: Gates = {
         const last = new Int32Array(batch).map((_, i) => ids.length + i);
         return tf.concat([keep === 'all' ? lower : ops.lookup(both, last), second], 1);
       },
-      penalty: penalty && (() => tf.add(penalty(), stillness(ops, upper))),
+      penalty: options.noise && (() => tf.add(stillness(ops, table, still), stillness(ops, upper, still))),
     };
   },
   round(ops, weights, tokens, control) {
