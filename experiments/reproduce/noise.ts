@@ -1,8 +1,7 @@
 // How the outcome of a rollout survives noise: flips of the outcome, as in the paper's formula, and wrong moves.
 
 import { headMoves } from '../../agents/constructed/rollout.js';
-import type { Board, Move } from '../../src/game/board.js';
-import { randomMove } from '../../src/game/board.js';
+import { type Board, type Move, randomMove } from '../../src/game/board.js';
 import { binomialTails } from '../../src/mastery/interval.js';
 import { grouped } from '../../src/support/errors.js';
 import { type Random, randomStream } from '../../src/support/random.js';

@@ -3,8 +3,7 @@ import { type ImitationConfig, learnedOutcomes } from '../../agents/learned/meth
 import { policyOf } from '../../agents/learned/models/mlp.js';
 import { loadOps } from '../../agents/learned/tensor/backend.js';
 import type { StoredModel } from '../../agents/learned/trainer.js';
-import type { Board } from '../../src/game/board.js';
-import { randomBoard } from '../../src/game/board.js';
+import { type Board, randomBoard } from '../../src/game/board.js';
 import { isWinning, nimSum } from '../../src/game/solution.js';
 import { grouped } from '../../src/support/errors.js';
 import { randomStream } from '../../src/support/random.js';

@@ -23,6 +23,7 @@ export function isLegal(board: Board, move: unknown, rules: RulesSpec = nim): mo
   const { heap, to } = move as Move;
   if (!Number.isInteger(heap) || !Number.isInteger(to)) return false;
   if (!(heap >= 0 && heap < board.length && to >= 0 && to < board[heap])) return false;
+  if (rules === nim) return true;
   const { allows } = Object(rules);
   return Boolean((allows ? (rules as Rules) : checkRules(rules)).allows(board[heap], to));
 }

@@ -1,7 +1,6 @@
 // Nothing in this folder may import the solution of a game, however indirectly. scripts/check-imports.js enforces that.
 import { z } from 'zod';
-import type { Board } from '../../../../src/game/board.js';
-import { randomMove } from '../../../../src/game/board.js';
+import { type Board, randomMove } from '../../../../src/game/board.js';
 import type { Recipe } from '../../models/model.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
 import { type Metrics, prefixed, type Snapshot, under } from '../../trainer.js';
