@@ -113,7 +113,14 @@ def ppo(rounds: int) -> object:
 
     torch.set_num_threads(1)
     ours = gym.make("nimgym/Nim-v0", heaps=4, bits=3, observation="board", opponent="random")
-    return race(2048, rounds, ours=learner(ours), plain=learner(PlainNim(4, 3)))
+    # Both get the wrappers that `make` adds.
+    gym.register("PlainNim-v0", lambda: PlainNim(4, 3))
+    # As above, Node's compiler settles first.
+    ours.reset(seed=0)
+    for _ in range(10_000):
+        if ours.step(ours.action_space.sample())[2]:
+            ours.reset()
+    return race(2048, rounds, ours=learner(ours), plain=learner(gym.make("PlainNim-v0")))
 
 
 def mastery(_: int) -> object:
