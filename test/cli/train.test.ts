@@ -150,14 +150,20 @@ describe("users' own code", () => {
     const without = await nimgymJson(tiny(plain, ...own), { cwd });
     expect(readModel(join(cwd, 'run/model.safetensors')).weights).not.toEqual(readModel(without.model).weights);
     const score = ['mastery', 'run', '--heaps', '2'];
-    expect(await nimgymJson([...score, ...own], { cwd })).toMatchObject({ assumes: [], strong: { total: '12' } });
+    expect(await nimgymJson([...score, ...own], { cwd })).toMatchObject({
+      assumes: [expect.stringMatching(/is pure/)],
+      strong: { total: '12' },
+    });
 
     const source = readFileSync(join(cwd, 'my-cell.js'), 'utf8');
     writeFileSync(join(cwd, 'my-cell.js'), `${source}\n(await import('node:fs')).writeFileSync('ran', '');`);
     await expectRefusal(score, /never runs code.*--cell/, { cwd });
     await expectRefusal(tiny(plain, ...own), /different run \(cellDigest/, { cwd });
     expect(existsSync(join(cwd, 'ran'))).toBe(false);
-    expect((await nimgymJson([...score, ...own], { cwd })).assumes).toEqual([expect.stringMatching(/has changed/)]);
+    expect((await nimgymJson([...score, ...own], { cwd })).assumes).toEqual([
+      expect.stringMatching(/has changed/),
+      expect.stringMatching(/is pure/),
+    ]);
   });
 
   test.each([

@@ -34,9 +34,11 @@ it('plays every run of boards as the bidder that it was made from', () => {
       return isLegal(board, move) ? move : (move?.heap ?? 'none');
     });
   };
+  const files = new Map();
   fc.assert(
     fc.property(bidders, fc.array(anyBoard(6, 2)), (bidder, boards) => {
-      const machine = parseMachine(JSON.parse(makeMachine(machineOf(bidder, 2))), 'file');
+      if (!files.has(bidder)) files.set(bidder, makeMachine(machineOf(bidder, 2)));
+      const machine = parseMachine(JSON.parse(files.get(bidder)), 'file');
       expect(moves(machineBidder(machine, 'copy'), boards)).toEqual(moves(bidder, boards));
     }),
     { numRuns: 300 },

@@ -18,6 +18,7 @@ import { type BitwiseConfig, likeliestSize, packBoards, readColumns, readHeaps, 
 const MAX_PASS = 2 ** 16;
 /** A policy over more actions than `LISTED` leaves out those below `UNLIKELY`, and may not list over `MAX_LISTED`. */
 const [LISTED, UNLIKELY, MAX_LISTED] = [2 ** 12, 1e-8, 2 ** 18];
+const MAX_LEFT_OUT = 5e-4;
 
 type Answer = (histories: readonly History[], width: number | undefined, predicting: boolean) => Reply[];
 
@@ -107,15 +108,19 @@ function listPolicy(scores: Float32Array, bitLogit: (heap: number, bit: number) 
   const odds = Array.from(scores, (score) => Math.exp(score - top));
   const sum = odds.reduce((a, b) => a + b);
   const policy: [number, number, number][] = [];
+  let leftOut = 0;
   function extend(heap: number, bit: number, to: number, chance: number): void {
-    if (chance <= least || policy.length >= MAX_LISTED) return;
+    if (chance <= least || policy.length >= MAX_LISTED || leftOut > MAX_LEFT_OUT) {
+      leftOut += chance;
+      return;
+    }
     if (bit === bits) return void policy.push([heap, to, chance]);
     const logit = bitLogit(heap, bit);
     extend(heap, bit + 1, to, chance / (1 + Math.exp(logit)));
     extend(heap, bit + 1, to | (1 << bit), chance / (1 + Math.exp(-logit)));
   }
   for (const [heap, odd] of odds.entries()) extend(heap, 0, 0, odd / sum);
-  if (policy.reduce((mass, [, , chance]) => mass + chance, 0) > 0.9995) return policy;
+  if (leftOut <= MAX_LEFT_OUT) return policy;
   throw new InputError(
     `its policy on ${scores.length} heaps of ${bits} bits has too many moves to list; use fewer bits`,
   );
