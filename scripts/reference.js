@@ -13,11 +13,12 @@ The package is ESM. A TypeScript program that imports \`nimgym/agents\` or \`nim
 their types reach those of TensorFlow.js.
 `;
 
-/** A declaration file: its statements with their comments, by the name that they declare, and what it takes from others. */
+/** A declaration file: its statements with their comments, by name; what it takes from others; and what it exports. */
 function read(file) {
   const text = readFileSync(file, 'utf8');
-  const { program, comments } = parseSync(file, text);
+  const { program, comments, module } = parseSync(file, text);
   const [declared, borrowed] = [new Map(), new Map()];
+  const names = module.staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name));
   for (const statement of program.body) {
     for (const { exported, local, imported } of statement.source?.value.startsWith('.') ? statement.specifiers : []) {
       const from = posix.join(posix.dirname(file), statement.source.value).replace(/\.js$/, '.d.ts');
@@ -31,7 +32,7 @@ function read(file) {
       declared.set(id.name, [...(declared.get(id.name) ?? []), ...lines.filter(Boolean)]);
     }
   }
-  return { declared, borrowed };
+  return { declared, borrowed, names };
 }
 
 /** The declaration that `name` stands for in `file`, if it is one of ours. */
@@ -45,7 +46,7 @@ const entries = Object.entries(JSON.parse(readFileSync('package.json', 'utf8')).
   .filter(([, paths]) => paths.types)
   .map(([entry, { types }]) => ({
     title: posix.join('nimgym', entry),
-    exported: [...read(types).borrowed.keys()].map((shown) => ({ ...find(types, shown), shown })),
+    exported: read(types).names.map((shown) => ({ ...find(types, shown), shown })),
   }));
 const listed = new Set(entries.flatMap(({ exported }) => exported.map(({ code }) => code)));
 
@@ -65,7 +66,7 @@ function list(title, declarations) {
   const blocks = declarations.map(({ code, name, shown = name }) =>
     code
       .replace(new RegExp(`(?<=^(function|const|interface|type|class) )${name}\\b`, 'gm'), shown)
-      .replace(/import\("[^"]+"\)\./g, '')
+      .replace(/import\("[^"]+"\)\.|\b[a-z]+\.(?=Rules\b)/g, '')
       .replace(/^( {4})+/gm, (indent) => indent.slice(indent.length / 2)),
   );
   return blocks.length > 0 ? [`### ${title}\n\n\`\`\`ts\n${blocks.join('\n\n')}\n\`\`\`\n`] : [];
