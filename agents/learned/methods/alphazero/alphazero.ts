@@ -70,37 +70,46 @@ function alphaZeroTrainer(job: Job<AlphaZeroConfig>, saved?: Snapshot): NetworkT
   const { ops } = job.model;
   const { tf } = ops;
   const heaps = config.heaps as number;
-  const family = checkFamily(config.board ? { boards: config.board, bits } : { heaps, bits }) as FiniteFamily;
+  // Drawn starts have two heap counts, since a state can hold the parity of the count and then fails on every other one.
+  const lengths = config.board || heaps === 1 || config.games === 1 ? [heaps] : [heaps, heaps - 1];
+  const families = lengths.map(
+    (length) => checkFamily(config.board ? { boards: config.board, bits } : { heaps: length, bits }) as FiniteFamily,
+  );
   const learner = createLearner(job, FRESH, saved);
   const { state, random } = learner;
   // A network that can be rounded is, for the last steps. Over the last third before that, its noise rises.
   const roundAt = steps - Math.min(config.tune ?? 0, Math.floor(steps / 4));
-  let examples = state.buffer.flat();
+  const byLength = () => lengths.map((length) => state.buffer.flat().filter(({ board }) => board.length === length));
+  let examples = byLength();
 
   function step(): Metrics | null {
     if (state.steps === roundAt) learner.round();
     if (state.steps % config.updates === 0) play();
-    const losses = learn(Array.from({ length: config.batch }, () => random.pick(examples)));
+    const pool = examples[state.steps % lengths.length];
+    const losses = learn(Array.from({ length: config.batch }, () => random.pick(pool)));
     const { tokens, games, searched } = state;
     return learner.logged({ step: state.steps, tokens, games, searched, ...losses }, Math.ceil(steps / ROWS));
   }
 
   function play(): void {
     const { model, weights } = learner.current();
-    const starts = Array.from({ length: config.games }, () => unfinishedStart(family, rules, random));
-    const played = answer(playGames(starts, rules, simulations, random), (boards) => {
-      state.searched += boards.length;
-      learner.evaluated(boards.length);
-      return legalPolicies(model, weights, boards, bits, rules);
+    const played = families.flatMap((family, i) => {
+      const games = Math.ceil((config.games - i) / families.length);
+      const starts = Array.from({ length: games }, () => unfinishedStart(family, rules, random));
+      return answer(playGames(starts, rules, simulations, random), (boards) => {
+        state.searched += boards.length;
+        learner.evaluated(boards.length);
+        return legalPolicies(model, weights, boards, bits, rules);
+      });
     });
     state.games += config.games;
     state.buffer = [...state.buffer, played].slice(-config.window);
-    examples = state.buffer.flat();
+    examples = byLength();
   }
 
   /** One step towards the visits of the search and the outcomes of the games. */
   function learn(batch: readonly Example[]) {
-    const actions = heaps * 2 ** bits;
+    const actions = batch[0].board.length * 2 ** bits;
     const policy = new Float32Array(batch.length * actions);
     for (const [i, { board, visits }] of batch.entries()) {
       for (const [k, move] of legalMoves(board, rules).entries())

@@ -40,6 +40,14 @@ test('it learns to win its start, and logs the accuracy that the evaluator finds
   await expect(mastery(agent, { boards: [[3, 2]] })).rejects.toThrow(/only boards at or below \(2,3\)/);
 });
 
+test('from drawn starts it learns boards of an odd and of an even number of heaps', async () => {
+  const out = scratch();
+  const own = { board: undefined, cell: 'product', heaps: 4, bits: 2, games: 32, simulations: 20, batch: 32 };
+  await train({ ...small, ...own, steps: 400, updates: 10, cuts: false, tune: 50 }, { out });
+  const agent = await loadAgent(out);
+  for (const heaps of [3, 4, 5, 6]) expect((await accuracy(agent, { heaps, bits: 2 })).move).toBeGreaterThan(0.9);
+});
+
 test('lookahead self-play trains the unary LSTM from a listed start too', async () => {
   const out = scratch();
   await train(
