@@ -1,6 +1,7 @@
 // Writes docs/library.md from the declarations in dist. With --check it writes nothing, and fails if the page is stale.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { posix } from 'node:path';
+import { execa } from 'execa';
 import { parseSync } from 'oxc-parser';
 
 const PAGE = 'docs/library.md';
@@ -82,7 +83,11 @@ const sections = entries.flatMap(({ title, exported }) => [
   ...list('Types', exported.filter(isType)),
   ...list('Parts of those types, not exported', basesOf(exported)),
 ]);
-const page = [HEAD, ...sections].join('\n');
+const { stdout: page } = await execa('biome', ['format', `--stdin-file-path=${PAGE}`], {
+  input: [HEAD, ...sections].join('\n'),
+  preferLocal: true,
+  stripFinalNewline: false,
+});
 if (!process.argv.includes('--check')) writeFileSync(PAGE, page);
 else if (readFileSync(PAGE, 'utf8') !== page) {
   console.error(`${PAGE} is stale; run npm run reference`);
