@@ -7,7 +7,7 @@ import { changeFamily, type Setup } from './setup.js';
 import { allocate, type Cells, discrete, sizeOf } from './spaces.js';
 import { checkStep, splitReset, type VectorEnv, type VectorResetRequest, vectorSpaces } from './vector.js';
 
-/** Without `copy`, each step overwrites the observations and masks that the step before returned. */
+/** Without `copy`, it hands out its own observations and masks, which each step patches. */
 export function packedVector(id: string, setup: Setup, numEnvs: number, copy: boolean): VectorEnv {
   const { layout } = setup;
   const { heaps, bits } = layout;
@@ -15,10 +15,8 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
   const [width, actions] = [sizeOf(single.shape), actionCount(layout)];
   const spaces = vectorSpaces(single, discrete(actions), numEnvs);
   const matches = Array.from({ length: numEnvs }, () => new Match(setup, false));
-  // A step patches these two, so they are never handed out: a caller's writes would reach later steps.
   const observations = allocate(spaces.observationSpace);
   const masks = new Uint8Array(numEnvs * actions);
-  const [showObservations, showMasks] = [copier(observations, copy), copier(masks, copy)];
   const writeRow = rowWriter(masks, layout);
   const showsOneBoard = layout.frames === 1 && layout.feed === 'decision';
   const asBits = layout.observation === 'bits';
@@ -45,8 +43,8 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
     ready = true;
     if (copy) countCopied(observations.byteLength + masks.byteLength);
     const deciding = new Uint8Array(numEnvs).fill(1);
-    const info = { actionMask: showMasks(), deciding, episodeStart, finalObservation, finalInfo };
-    return { observation: showObservations(), info };
+    const info = { actionMask: copy ? masks.slice() : masks, deciding, episodeStart, finalObservation, finalInfo };
+    return { observation: copy ? observations.slice() : observations, info };
   }
 
   function reset(request: VectorResetRequest = {}) {
@@ -114,16 +112,6 @@ export function packedVector(id: string, setup: Setup, numEnvs: number, copy: bo
     setFamily: (family) => changeFamily(setup, family),
     render: () => matches.map(({ engine }) => drawBoard(engine.state())),
     close() {},
-  };
-}
-
-/** Gives the present values of `cells`: in a new array each time if `fresh`, and otherwise always in the same one. */
-function copier<T extends Cells>(cells: T, fresh: boolean): () => T {
-  if (fresh) return () => cells.slice() as T;
-  const shown = cells.slice() as T;
-  return () => {
-    shown.set(cells);
-    return shown;
   };
 }
 

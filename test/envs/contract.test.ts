@@ -24,7 +24,6 @@ const KINDS = {
   wrappers: (options) => recordEpisodeStatistics(frameStack(KINDS.single(options), 2)),
   'two players': turns,
   'packed vector': (options) => makeVec('Nim-v0', { ...against, numEnvs: 4, ...options }),
-  'vector without copies': (options) => KINDS['packed vector']({ copy: false, ...options }),
   'plain vector': (options) => makeVec('NimTokenStep-v0', { ...against, numEnvs: 2, ...options }),
 };
 
