@@ -50,15 +50,16 @@ export async function until(condition) {
 
 /**
  * An extra loss of zero that lets a test stop a run at step 255, after its first checkpoint: it waits there for as
- * long as the file `hold` lies beside it. It notes in `steps` where each attempt began.
+ * long as the file `hold` lies beside it. It notes in `steps` where each attempt began. The last step is kept
+ * outside the module, since a loss is imported twice to check that it is deterministic.
  */
 export const GATE = `
 import { appendFileSync, existsSync } from 'node:fs';
 const beside = (name) => new URL(name, import.meta.url);
-let last = Infinity;
 export default ({ tf, step }) => {
-  if (step !== last + 1) appendFileSync(beside('steps'), step + '\\n');
-  last = step;
+  const key = Symbol.for('last step');
+  if (!(step >= globalThis[key])) appendFileSync(beside('steps'), step + '\\n');
+  globalThis[key] = step;
   if (step === 255 && existsSync(beside('hold'))) appendFileSync(beside('waiting'), '.');
   while (step === 255 && existsSync(beside('hold'))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   return tf.scalar(0);
