@@ -7,7 +7,7 @@ import { loadRules } from '../src/io/rules.js';
 import { checkOptions, grouped, InputError, parseChoice, quote, show } from '../src/support/errors.js';
 import type { Format } from '../src/support/schema.js';
 import { bidderAgent, bidderController } from '../src/tokens/bidder.js';
-import { BITWISE_FORMAT, bitwiseAgent, bitwiseBidder, parseBitwise } from '../src/tokens/bitwise.js';
+import { BITWISE_FORMAT, bitwiseAgent, bitwiseBidder } from '../src/tokens/bitwise.js';
 import { CONSTRUCTED } from './constructed/catalogue.js';
 import type { StoredModel } from './learned/trainer.js';
 import type { Source as AnySource, LoadOptions } from './source.js';
@@ -110,6 +110,7 @@ async function machineSource(path: string, feed: Feed): Promise<Source> {
   const { machineBidder, parseMachine } = await import('../src/tokens/machine.js');
   const stored = readJson(path);
   if ((stored as Partial<Format> | null)?.format === BITWISE_FORMAT.format) {
+    const { parseBitwise } = await import('../src/tokens/bitwise-file.js');
     const machine = parseBitwise(stored, path);
     return {
       learned: false,

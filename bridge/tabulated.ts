@@ -11,7 +11,8 @@ import { MASTERIES, type Mastery, type MasteryResult, type Score } from '../src/
 import { InputError, parseChoice, quote } from '../src/support/errors.js';
 import { randomStream } from '../src/support/random.js';
 import { bidderAgent } from '../src/tokens/bidder.js';
-import { BITWISE_FORMAT, bitwiseAgent, makeBitwise, parseBitwise } from '../src/tokens/bitwise.js';
+import { BITWISE_FORMAT, bitwiseAgent } from '../src/tokens/bitwise.js';
+import { makeBitwise, parseBitwise } from '../src/tokens/bitwise-file.js';
 import { MACHINE_FORMAT, machineBidder, makeMachine, parseMachine, withRules } from '../src/tokens/machine.js';
 import { minimise } from '../src/tokens/minimise.js';
 import { anyBoard } from '../src/tokens/tabulate.js';

@@ -21,7 +21,8 @@ export const command = defineCommand({
   async handler(flags) {
     if (flags.out !== undefined) checkWritable(flags.out);
     const { withAgent } = await import('../../agents/load.js');
-    const { bitwiseOf, makeBitwise } = await import('../../src/tokens/bitwise.js');
+    const { bitwiseOf } = await import('../../src/tokens/bitwise.js');
+    const { makeBitwise } = await import('../../src/tokens/bitwise-file.js');
     const { exportBitwise, exportMachine } = await import('../../src/tokens/tabulate.js');
     const { makeMachine } = await import('../../src/tokens/machine.js');
     const rules = await loadRules(flags.rules);

@@ -1,13 +1,10 @@
 // A machine with no width: one automaton reads each bit position down the heaps, another each heap across its bits.
-import { z } from 'zod';
 import type { Agent, Feed } from '../agent/agent.js';
 import { trust } from '../agent/guard.js';
 import { bitsFor, MAX_BITS } from '../game/board.js';
 import type { RulesRecord } from '../game/rules.js';
-import { checkInteger, grouped, InputError } from '../support/errors.js';
-import { checkFormat, parseWith } from '../support/schema.js';
+import { checkInteger } from '../support/errors.js';
 import { type Bidder, type Predictor, playBoard, predictingAgent, withPredictions } from './bidder.js';
-import { checkStoredRules, RULES_VERSION } from './machine.js';
 
 export const BITWISE_FORMAT = { format: 'nimgym-bitwise-machine', version: 1 } as const;
 
@@ -37,55 +34,6 @@ export interface BitwiseMachine {
   };
 }
 
-const list = z.custom<unknown[]>(Array.isArray, 'expected a list');
-const outline = z.strictObject({
-  format: z.string(),
-  version: z.int(),
-  about: z.string().optional(),
-  rules: z.unknown().optional(),
-  column: z.strictObject({ start: z.unknown(), step: list }),
-  heap: z.strictObject({ start: z.unknown(), step: list, out: list, score: list }),
-});
-
-/** A checked and frozen copy of a bitwise machine file's JSON value. `source` starts the message if it is refused. */
-export function parseBitwise(value: unknown, source: string): BitwiseMachine {
-  checkFormat(value, { ...BITWISE_FORMAT, version: RULES_VERSION }, source);
-  const { column, heap, ...head } = parseWith(outline, value, source);
-  checkStoredRules(head, 1, source);
-  const [columns, heaps] = [column.step.length, heap.step.length];
-  if (columns * heaps === 0) throw new InputError(`${source}: ${columns ? 'heap' : 'column'}.step lists no states`);
-  if (columns * heaps > MAX_BITWISE_PAIRS) {
-    throw new InputError(
-      `${source} has ${grouped(heaps)} heap states times ${grouped(columns)} column states, over the limit of ${grouped(MAX_BITWISE_PAIRS)}`,
-    );
-  }
-  function copy(name: string, entry: unknown, [length, ...inner]: number[], max: number, min = 0): unknown {
-    if (length === undefined) return checkInteger(`${source}: ${name}`, entry, min, max) + 0;
-    if (!Array.isArray(entry) || entry.length !== length) {
-      throw new InputError(`${source}: ${name} must be a list of ${grouped(length)}`);
-    }
-    return Object.freeze(Array.from({ length }, (_, i) => copy(`${name}[${i}]`, entry[i], inner, max, min)));
-  }
-  return Object.freeze({
-    ...head,
-    column: Object.freeze({
-      start: copy('column.start', column.start, [], columns - 1),
-      step: copy('column.step', column.step, [columns, 2], columns - 1),
-    }),
-    heap: Object.freeze({
-      start: copy('heap.start', heap.start, [], heaps - 1),
-      step: copy('heap.step', heap.step, [heaps, columns, 2], heaps - 1),
-      out: copy('heap.out', heap.out, [heaps, columns, 2], 1),
-      score: copy('heap.score', heap.score, [heaps], Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER),
-    }),
-  }) as BitwiseMachine;
-}
-
-/** The text of a bitwise machine file: JSON with one line for each table. */
-export function makeBitwise(machine: BitwiseMachine): string {
-  return `${JSON.stringify(machine, null, 2).replace(/(?<=^ {4}"\w+": )\[[-\d\s,[\]]*\]/gm, (table) => table.replace(/\s/g, ''))}\n`;
-}
-
 /** The machine at one width. Its state is that of each column, lowest first. */
 export function bitwiseBidder(
   { rules, column, heap }: BitwiseMachine,
@@ -112,14 +60,17 @@ export function bitwiseBidder(
 
 const machines = new WeakMap<Agent, BitwiseMachine>();
 
-/** The agent that plays a machine. Until `atWidth` gives it a width, it reads each board at the least that fits. */
+/**
+ * The agent that plays a frozen copy of a machine. A user's machine must have come through `parseBitwise`. Until
+ * `atWidth` gives it a width, it reads each board at the least that fits.
+ */
 export function bitwiseAgent(
   given: BitwiseMachine,
   name: string,
   feed: Feed = 'decision',
   predictorAt?: (bits?: number) => Predictor,
 ): Agent {
-  const machine = parseBitwise(given, name);
+  const machine: BitwiseMachine = JSON.parse(JSON.stringify(given), (_, part) => Object.freeze(part));
   function playing(agent: Agent): Agent {
     machines.set(trust(agent), machine);
     return agent;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError, quote } from '../../../src/support/errors.js';
 import { parseWith } from '../../../src/support/schema.js';
-import { parseBitwise } from '../../../src/tokens/bitwise.js';
+import { parseBitwise } from '../../../src/tokens/bitwise-file.js';
 import { MACHINE_FORMAT, parseMachine, withRules } from '../../../src/tokens/machine.js';
 import { METHODS, parseConfig } from '../methods.js';
 import type { StoredWeights } from '../tensor/ops.js';

@@ -5,6 +5,7 @@ import { type Board, bitsFor, type History } from '../../../../src/game/board.js
 import { InputError } from '../../../../src/support/errors.js';
 import { bidderController } from '../../../../src/tokens/bidder.js';
 import { bitwiseAgent, bitwiseBidder } from '../../../../src/tokens/bitwise.js';
+import { parseBitwise } from '../../../../src/tokens/bitwise-file.js';
 import type { LoadOptions } from '../../../source.js';
 import { loadOps } from '../../tensor/backend.js';
 import type { Ops } from '../../tensor/ops.js';
@@ -37,7 +38,7 @@ export async function bitwisePlayer(
       return (await answer)(histories, width, true);
     };
     return {
-      agent: () => bitwiseAgent(bitwise, name, feed, predictorAt),
+      agent: () => bitwiseAgent(parseBitwise(bitwise, name), name, feed, predictorAt),
       controller: ({ bits }) => bidderController(bitwiseBidder(bitwise, name, bits)),
     };
   }
