@@ -2,18 +2,19 @@
 title: Algorithm against network on 5 heaps
 notes:
   - Every run plays only from the one start, so lookahead self-play has no curriculum here.
-  - AlphaZero has 200 iterations, as many as stand behind Zhou and Riis's figure. Lookahead self-play has at most 4,000 steps.
-  - AlphaZero's settings are published ones, and were not tuned for any network. Those of lookahead self-play were tuned for the product cell and the bitwise network, with a curriculum, and not for the LSTM.
+  - AlphaZero has 100 iterations, 50% of the 200 behind Zhou and Riis's figure. Lookahead self-play has at most 4,000 steps, and 1,000 with the LSTM, whose steps cost most.
+  - AlphaZero has published settings and a constant learning rate, which did best in the tuning sweeps. Lookahead self-play was tuned for the product cell and the bitwise network, with a curriculum, and not for the LSTM.
   - The LSTM plays its likeliest legal move. The other networks are not masked.
 seeds: 5
 settings: { board: [1, 3, 5, 7, 9], method: self-play, steps: 4000 }
 groups:
   - name: alphazero lstm
-    settings: &alphazero { method: alphazero, simulations: 50, learningRate: 0.01, batch: 128, steps: 4000 }
+    settings:
+      &alphazero { method: alphazero, simulations: 50, learningRate: 0.01, cuts: false, batch: 128, steps: 2000 }
     score: { unrounded: false }
-  - { name: alphazero product, settings: { <<: *alphazero, cell: product } }
+  - { name: alphazero product, settings: { <<: *alphazero, cell: product, tune: 500 } }
   - { name: alphazero bitwise, settings: { <<: *alphazero, network: bitwise }, score: { proof: { bits: any } } }
-  - { name: lookahead lstm, settings: { network: unary }, score: { unrounded: false } }
+  - { name: lookahead lstm, settings: { network: unary, steps: 1000 }, score: { unrounded: false } }
   - { name: lookahead product, settings: { cell: product } }
   - { name: lookahead bitwise, settings: { network: bitwise }, score: { proof: { bits: any } } }
 score:

@@ -8,6 +8,7 @@ import { loadAgent } from '../../../../agents/load.js';
 import { mastery } from '../../../../src/mastery/mastery.js';
 import { winningMoveRate } from '../../../../src/mastery/rate.js';
 import { bitwiseAgent } from '../../../../src/tokens/bitwise.js';
+import { parseBitwise } from '../../../../src/tokens/bitwise-file.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../../helpers.js';
 import { anyBitwise, counting, errsOn, moveOf } from './machines.js';
 
@@ -133,7 +134,7 @@ test('the proof is about NIM: under other rules it refutes or leaves open', asyn
   ).toBe('undecided');
   const misere = { ...BOUTON, version: 2, rules: 'misere' };
   expect(await scored(misere, ALL)).toMatchObject({ rules: 'misere', strong: { verdict: 'refuted' } });
-  expect(() => bitwiseAgent({ ...misere, version: 1 }, 'm')).toThrow(/version must be 2/);
+  expect(() => parseBitwise({ ...misere, version: 1 }, 'm')).toThrow(/version must be 2/);
 });
 
 test('any width is bad input for other agents and other methods', async () => {
