@@ -6,7 +6,7 @@ notes:
   - Its illegal moves are masked, in training and in scoring. Its critic estimates the return against that opponent, and is scored against perfect play.
   - Five pairs of a learning rate and an entropy bonus were tried on the board (1,3,5), and none on these boards. Its other settings are customary ones.
 seeds: 5
-settings: { steps: 500_000 }
+settings: { steps: 1_500_000 }
 train: [python3, ../../examples/sweep_ppo.py, train]
 agent: [python3, ../../examples/sweep_ppo.py, serve]
 score: { accuracy: null, proof: false }
