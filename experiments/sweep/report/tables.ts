@@ -242,7 +242,7 @@ export function costTable(rows: readonly Row[]): NamedTable {
   return {
     name: 'costs',
     caption:
-      'Interquartile means over the runs that are done. A run that is not at the limit of its steps or tokens ended by its own rule. ' +
+      'Interquartile means over the runs that are done. A run that is not at the limit of its steps or tokens ended by its own rule, which for AlphaZero is a fixed number of steps. ' +
       'Look-ahead tokens are those that self-play valued without a gradient. Evaluations are the boards that the network was given in training. ' +
       'CPU time is that of the training thread, or of an outside program and its children.',
     head: ['Condition', ...columns.map(([title]) => title)],
