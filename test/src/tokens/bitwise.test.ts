@@ -19,6 +19,11 @@ test('the stored machine is the built-in one, and is written as it was read', ()
   expect(JSON.parse(makeBitwise({ ...BOUTON, about: 'a": [1, 2] b' }))).toEqual({ ...stored(), about: 'a": [1, 2] b' });
 });
 
+test('the stored machine of version 2 opens with its rules', async () => {
+  const agent = await loadAgent(join(ROOT, 'test/fixtures/bitwise-machine-v2.json'));
+  expect(bitwiseOf(agent)).toEqual({ ...BOUTON, version: 2, rules: 'misere' });
+});
+
 test('an agent plays as the format says, at the width it is given or else the least that fits', () => {
   const boards = fc.integer({ min: 1, max: 30 }).chain((bits) => fc.tuple(fc.constant(bits), anyBoard(6, bits)));
   fc.assert(

@@ -211,6 +211,7 @@ test('the stored files of version 2 open, with their rules and widths', () => {
   const [{ status, result }] = inspectSweep(out, readPlan(out)).runs;
   expect([status, result.scores[0]]).toMatchObject(['done', { rules: 'misere', bits: 3, accuracy: { rate: 1 } }]);
   expect(readRecord('run', join(out, 'run.json')).trained).toBe(true);
+  expect(readRecord('array', join(out, 'array.json')).runs[0].config.rules).toBe('misere');
 });
 
 test('the page warns of budgets that differ or were not spent, and the logged accuracy is summarised', async () => {
