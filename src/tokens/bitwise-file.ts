@@ -3,14 +3,9 @@ import { z } from 'zod';
 import { checkInteger, grouped, InputError } from '../support/errors.js';
 import { checkFormat, parseWith } from '../support/schema.js';
 import { BITWISE_FORMAT, type BitwiseMachine, MAX_BITWISE_PAIRS } from './bitwise.js';
-import { checkStoredRules, RULES_VERSION } from './machine.js';
+import { checkStoredRules, list, machineHead, RULES_VERSION } from './machine.js';
 
-const list = z.custom<unknown[]>(Array.isArray, 'expected a list');
-const outline = z.strictObject({
-  format: z.string(),
-  version: z.int(),
-  about: z.string().optional(),
-  rules: z.unknown().optional(),
+const outline = machineHead.extend({
   column: z.strictObject({ start: z.unknown(), step: list }),
   heap: z.strictObject({ start: z.unknown(), step: list, out: list, score: list }),
 });

@@ -40,13 +40,16 @@ export interface Machine {
   readonly carry?: readonly number[];
 }
 
-// The tables are checked by plain loops below, since a schema is slow on a million entries.
-const list = z.custom<unknown[]>(Array.isArray, 'expected a list');
-const outline = z.strictObject({
+/** A table. Its entries are checked by plain loops, since a schema is slow on a million of them. */
+export const list = z.custom<unknown[]>(Array.isArray, 'expected a list');
+/** What every kind of machine file starts with. */
+export const machineHead = z.strictObject({
   format: z.string(),
   version: z.int(),
   about: z.string().optional(),
   rules: z.unknown().optional(),
+});
+const outline = machineHead.extend({
   bits: z.int().min(1).max(MAX_MACHINE_BITS),
   start: z.int(),
   step: list,
