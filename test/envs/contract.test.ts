@@ -24,6 +24,7 @@ const KINDS = {
   wrappers: (options) => recordEpisodeStatistics(frameStack(KINDS.single(options), 2)),
   'two players': turns,
   'packed vector': (options) => makeVec('Nim-v0', { ...against, numEnvs: 4, ...options }),
+  'vector without copies': (options) => KINDS['packed vector']({ copy: false, ...options }),
   'plain vector': (options) => makeVec('NimTokenStep-v0', { ...against, numEnvs: 2, ...options }),
 };
 
@@ -37,8 +38,9 @@ function scribble(value) {
   }
 }
 
-describe.each(Object.entries(KINDS))('%s', (_, build) => {
-  test('writing to a result changes no later one', () => {
+describe.each(Object.entries(KINDS))('%s', (kind, build) => {
+  // Without copies the arrays are the environment's own, and the manual forbids writing to them.
+  test.runIf(kind !== 'vector without copies')('writing to a result changes no later one', () => {
     const run = (spoil) => {
       const env = build();
       env.actionSpace.seed(0);
