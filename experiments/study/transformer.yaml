@@ -6,7 +6,7 @@ notes:
   - It has no position encoding, since the order of heaps does not matter, and its illegal moves are masked.
   - Its settings are customary ones for a small Transformer, and were not tuned on this task.
 seeds: 5
-settings: { bits: 4, heaps: 12, steps: 5000 }
+settings: { bits: 4, heaps: 12, steps: 12_000 }
 train: [python3, ../../examples/sweep_transformer.py, train]
 agent: [python3, ../../examples/sweep_transformer.py, serve]
 score:
