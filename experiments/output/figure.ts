@@ -54,7 +54,8 @@ function specAt(figure: Figure, width: number): TopLevelSpec {
   const spec = typeof figure.spec === 'function' ? figure.spec(width) : figure.spec;
   const fits = ('mark' in spec || 'layer' in spec) && !('width' in spec);
   const size = fits && { width, height: 260, autosize: { type: 'fit-x', contains: 'padding' } };
-  const legend = { columns: width === PHONE_WIDTH ? 1 : 3, ...spec.config?.legend };
+  const narrow = { columns: 1, layout: { bottom: { direction: 'vertical' } } };
+  const legend = { ...(width === PHONE_WIDTH ? narrow : { columns: 3 }), ...spec.config?.legend };
   const whole = { ...size, ...spec, config: { ...spec.config, legend }, data: { values: figure.data } };
   // Vega marks the rows it is given, so it gets a copy; and an SVG file cannot hold control characters.
   return JSON.parse(JSON.stringify(whole), (_key, value) => (typeof value === 'string' ? cellText(value) : value));

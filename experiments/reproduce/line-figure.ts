@@ -26,7 +26,6 @@ export function lineFigure({ x, y, points, ...text }: Lines): Figure {
       title,
       scale: { domain, ...(log && { type: 'log' as const, nice: false }) },
     }) as const;
-  const legend = { columns: 3 };
   return {
     ...text,
     data: points,
@@ -35,7 +34,7 @@ export function lineFigure({ x, y, points, ...text }: Lines): Figure {
       encoding: {
         x: { ...along('x', x), axis: x.log ? { values: distinct(points.map((point) => point.x)) } : {} },
         y: { ...along('y', y), axis: { tickCount: 5 } },
-        color: { field: 'series', title: null, scale: { domain: series }, legend },
+        color: { field: 'series', title: null, scale: { domain: series } },
       },
       layer: [
         {

@@ -9,7 +9,7 @@ import type { Curve } from '../result.js';
 import { isOutside } from '../settings.js';
 import { type Estimate, estimate } from './statistics.js';
 import { pooledOn, type Row } from './summary.js';
-import { accuracySets, bitsOf, MARK, numbered, qualifiers } from './tables.js';
+import { accuracySets, bitsOf, MARK, nameFor, numbered, qualifiers } from './tables.js';
 
 const { black, grey: _, ...palette } = COLOURS;
 const LINE_COLOURS = Object.values(palette);
@@ -42,9 +42,16 @@ export function accuracyFigures(panels: readonly Row[][], baseline: number): Fig
       const sets = accuracySets(rows, along).filter((set) => along === 'heaps' || set.length > 1);
       const least = Math.min(...sets.flatMap(([measure]) => measure[across] ?? []));
       const shown = sets.filter(([measure]) => (measure[across] ?? least) === least);
-      return shown.flatMap((set) => accuracyFigure(rows, set, along, baseline) ?? []);
+      return shown.flatMap((set) => {
+        const figure = accuracyFigure(rows, set, along, baseline);
+        return figure ? [{ figure, measure: set[0] }] : [];
+      });
     });
-    return drawn.map((figure, i) => ({ ...figure, name: numbered(along === 'heaps' ? 'by-heaps' : 'by-width', i) }));
+    const measures = drawn.map(({ measure }) => measure);
+    return drawn.map(({ figure }, i) => ({
+      ...figure,
+      name: along === 'heaps' ? numbered('by-heaps', i) : nameFor('by-width', measures.slice(0, i + 1)),
+    }));
   });
 }
 
@@ -209,7 +216,7 @@ function bandFigure(
 
   const range = [...lines.map(({ colour }) => colour), black];
   const domain = [...lines.map(({ label }) => label), ...(hasBaseline ? [BASELINE] : [])];
-  const legend = { title: null, labelLimit: 340, symbolType: 'stroke', symbolStrokeWidth: 3 };
+  const legend = { title: null, symbolType: 'stroke', symbolStrokeWidth: 3 };
   const color = { field: 'condition', type: 'nominal', scale: { domain, range }, legend };
   const share = { type: 'quantitative', title: 'Winning moves', scale: { domain: [0, 1] }, axis: { format: '%' } };
   const y = { field: 'accuracy', ...share };
@@ -250,7 +257,7 @@ function bandFigure(
             ]
           : []),
       ],
-      config: { legend: { columns: width > 600 ? 2 : 1 } },
+      config: { legend: width > 600 ? { columns: 2, labelLimit: 290 } : { columns: 1, labelLimit: 260 } },
     }) as Spec;
   const caption = [
     `${what} Lines are interquartile means over seeds, and bands their 95% bootstrap intervals at each point.`,

@@ -103,7 +103,9 @@ async function baselineScore(rows: readonly Row[]): Promise<number> {
 /** An earlier report may have had more tables and figures, and a stale one could end up in a paper. */
 function clearNumbered(files: string): void {
   makeFolder(files);
-  const own =
-    /^((accuracy|mastery|policy|logged)(-\d+)?\.(tex|md|csv)|(by-heaps|by-width|learning)(-\d+)?\.(pdf|svg|png|csv|json))$/;
+  const kind = '(-other-rules)?(-unrounded)?';
+  const tables = `(accuracy|mastery|logged|policy${kind})(-\\d+)?\\.(tex|md|csv)`;
+  const figures = `(by-heaps|learning|by-width${kind})(-\\d+)?\\.(pdf|svg|png|csv|json)`;
+  const own = new RegExp(`^(${tables}|${figures})$`);
   for (const file of readdirSync(files)) if (own.test(file)) removeStored(join(files, file));
 }

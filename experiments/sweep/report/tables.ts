@@ -149,6 +149,15 @@ export function accuracySets(rows: readonly Row[], along: 'heaps' | 'bits' = 'he
 
 export const numbered = (name: string, i: number) => (i === 0 ? name : `${name}-${i + 1}`);
 
+/** The files' name for the last of these measures: what it has that the usual one has not, and a number if that repeats. */
+export function nameFor(stem: string, measures: readonly Measure[]): string {
+  const names = measures.map(
+    ({ rules, weights }) => `${stem}${rules ? '-other-rules' : ''}${weights === 'unrounded' ? '-unrounded' : ''}`,
+  );
+  const name = names.pop() as string;
+  return numbered(name, names.filter((earlier) => earlier === name).length);
+}
+
 export function accuracyTables(rows: readonly Row[]): NamedTable[] {
   return accuracySets(rows).map((set, i) => {
     const caption = `Winning moves on ${counted(set[0].samples, 'uniformly sampled winning board')}${qualifiers(set[0])}. ${ESTIMATES}`;
@@ -204,7 +213,8 @@ export function policyTables(rows: readonly Row[]): NamedTable[] {
       `Value: boards whose value has the right sign. Win: the chance that its policy beats the hardest opponent. ${ESTIMATES}`;
     const head = ['Move', 'Mass', 'Value, winning', 'Value, lost', 'Win'];
     const cells = (row: Row) => POLICY_SCORES.map((name) => cellOf(row, pooledOn(row, measure, name)));
-    return tableOn(scoredOn(rows, measure, 'move'), { name: numbered('policy', i), caption, head }, cells, measure);
+    const name = nameFor('policy', measures.slice(0, i + 1));
+    return tableOn(scoredOn(rows, measure, 'move'), { name, caption, head }, cells, measure);
   });
 }
 

@@ -10,7 +10,7 @@ import { writePage } from '../../../experiments/output/page.js';
 import { bitwiseAgent } from '../../../src/tokens/bitwise.js';
 import { exportMachine } from '../../../src/tokens/tabulate.js';
 import { scratch } from '../../helpers.js';
-import { openPage } from '../output/browser.js';
+import { cutOffLabels, openPage } from '../output/browser.js';
 
 test('a person plays the machines of a report, offline, on a phone and by keyboard alone', async () => {
   // It prefers the bids that raise a heap, so the page is seen to play the tables and not the solution.
@@ -87,6 +87,7 @@ test('a person plays the machines of a report, offline, on a phone and by keyboa
     await start(0, board, 'first');
     expect([await text('fault'), await page.isVisible('#play-turn')]).toEqual([expect.stringMatching(cause), false]);
   }
+  expect(await cutOffLabels(page)).toEqual([]);
   expect(faults).toEqual([]);
 
   const { data } = JSON.parse(readFileSync(join(out, 'figures/accuracy-by-width.json'), 'utf8'));

@@ -34,3 +34,21 @@ export async function openPage(path, options = {}) {
   await page.goto(address);
   return { page, faults };
 }
+
+/** The labels that reach past the edge of their figure, in the pictures for wide screens and for phones. */
+export const cutOffLabels = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll('picture > *')].flatMap((picture) => {
+      const bytes = Uint8Array.from(atob((picture.srcset || picture.src).split(',')[1]), (c) => c.charCodeAt(0));
+      const parsed = new DOMParser().parseFromString(new TextDecoder().decode(bytes), 'image/svg+xml');
+      const svg = document.body.appendChild(parsed.documentElement);
+      const edge = svg.getBoundingClientRect();
+      const cut = [...svg.querySelectorAll('text:not([opacity="0"])')].filter((text) => {
+        const { left, right, top, bottom } = text.getBoundingClientRect();
+        const past = Math.max(edge.left - left, right - edge.right, edge.top - top, bottom - edge.bottom);
+        return right > left && past > 3;
+      });
+      svg.remove();
+      return cut.map((text) => text.textContent);
+    }),
+  );

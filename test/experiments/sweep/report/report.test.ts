@@ -11,7 +11,7 @@ import { accuracyTables, masteryTables, outcomeTable } from '../../../../experim
 import { planSweep } from '../../../../experiments/sweep/sweep.js';
 import { writeStored } from '../../../../src/io/files.js';
 import { expectRefusal, nimgymJson, ROOT, scratch } from '../../../helpers.js';
-import { openPage } from '../../output/browser.js';
+import { cutOffLabels, openPage } from '../../output/browser.js';
 import { expectTablesCompile } from '../../output/latex.js';
 import { FIXTURE, madeUpSweep } from './made-up.js';
 
@@ -176,6 +176,7 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   await page.keyboard.press('Enter');
   expect(await page.locator('details[open] li').count()).toBe(3);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
+  expect(await cutOffLabels(page)).toEqual([]);
   expect(faults).toEqual([]);
   expect(csv(out, 'by-heaps.csv').map(({ condition }) => condition)).toEqual(
     expect.arrayContaining(['chance', 'trained on']),
@@ -192,6 +193,20 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   expect(part.counts).toMatchObject({ done: 0, unfinished: 3 });
   expect(readFileSync(part.page, 'utf8')).toContain('leaves out 2 conditions');
   expect(existsSync(join(out, 'report/learning.svg'))).toBe(false);
+});
+
+test('figures over widths are named for the weights that they show, and none outlives its report', async () => {
+  const score = { accuracy: { heaps: [4], bits: [2, 8] }, unrounded: true };
+  const spec = { seeds: 1, settings: { method: 'self-play', network: 'bitwise' }, score };
+  const out = madeUpSweep(spec, () => ({ rate: 1 }));
+  writeStored(join(out, 'report/by-width-unrounded-2.pdf'), '');
+  await reportSweep(out);
+  const title = (name) => JSON.parse(read(out, `${name}.json`)).title;
+  expect(['by-width', 'by-width-unrounded'].map(title)).toEqual([
+    'Accuracy against width',
+    'Accuracy against width, before rounding',
+  ]);
+  expect(existsSync(join(out, 'report/by-width-unrounded-2.pdf'))).toBe(false);
 });
 
 test('the stored files of version 1 still open, and need no model', async () => {
