@@ -2,7 +2,7 @@ import type { Feed } from '../../src/agent/agent.js';
 import { actionOf, type Board, bitsFor, legalMoves, moveOf, randomBoard, randomMove } from '../../src/game/board.js';
 import type { Ruleset } from '../../src/game/rules.js';
 import { nimSum, type Solution, solutionOf } from '../../src/game/solution.js';
-import { type Random, randomStream } from '../../src/support/random.js';
+import { randomStream } from '../../src/support/random.js';
 import { fedBoards } from '../../src/tokens/protocol.js';
 import { playOut } from './methods/boards.js';
 import { argmax, evaluate, type Model, predict } from './models/model.js';
@@ -25,8 +25,8 @@ export function probe(
 ): Record<string, number> {
   const { bits } = config;
   const solution = solutionOf(rules, bits);
+  if (config.board) return probeBelow({ model, weights }, boardsBelow(config.board as Board[]), bits, solution);
   const random = randomStream(PROBE.seed, 'probe');
-  if (config.board) return probeBelow({ model, weights }, boardsBelow(config.board as Board[], random), bits, solution);
   const draw = () => randomBoard(model.heaps ?? PROBE.heaps, bits, random);
   const boards = Array.from({ length: PROBE.samples }, draw).filter((board) => solution.winningMoves(board).length > 0);
   if (boards.length === 0) return {};
@@ -52,7 +52,8 @@ export function probe(
 }
 
 /** The boards at or below a start: all of them if they are few, and otherwise uniform draws below a uniform start. */
-function boardsBelow(starts: readonly Board[], random: Random): Board[] {
+export function boardsBelow(starts: readonly Board[]): Board[] {
+  const random = randomStream(PROBE.seed, 'probe');
   const most = Math.min(MAX_BELOW, Math.ceil(MAX_LOGITS / starts[0].length / 2 ** bitsFor(starts.flat())));
   const count = starts.reduce((sum, start) => sum + start.reduce((product, size) => product * (size + 1), 1), 0);
   if (count > most)

@@ -1,5 +1,5 @@
 // What every figure of accuracy marks: the level of chance, and the range trained on.
-import { countMoves, randomBoard } from '../../src/game/board.js';
+import { type Board, countMoves, randomBoard } from '../../src/game/board.js';
 import type { RulesSpec } from '../../src/game/rules.js';
 import { solutionOf } from '../../src/game/solution.js';
 import { randomStream } from '../../src/support/random.js';
@@ -16,12 +16,18 @@ const DRAWN_HEAPS = 10_000;
  * fixed sample of boards. Null if the sample holds no winning move.
  */
 export function chanceRate({ heaps, bits, rules }: { heaps: number; bits: number; rules?: RulesSpec }): number | null {
-  const solution = solutionOf(rules, bits);
   const random = randomStream(0, `chance/${heaps}/${bits}`);
-  const shares = Array.from({ length: Math.max(20, Math.floor(DRAWN_HEAPS / heaps)) }, () => {
-    const board = randomBoard(heaps, bits, random);
-    return solution.winningMoves(board).length / countMoves(board, solution.rules);
-  }).filter((share) => share > 0);
+  const length = Math.max(20, Math.floor(DRAWN_HEAPS / heaps));
+  const boards = Array.from({ length }, () => randomBoard(heaps, bits, random));
+  return chanceOn(boards, bits, rules);
+}
+
+/** The same, as a mean over the winning boards among these. */
+export function chanceOn(boards: readonly Board[], bits: number, rules?: RulesSpec): number | null {
+  const solution = solutionOf(rules, bits);
+  const shares = boards
+    .map((board) => solution.winningMoves(board).length / countMoves(board, solution.rules))
+    .filter((share) => share > 0);
   return shares.length === 0 ? null : shares.reduce((sum, share) => sum + share) / shares.length;
 }
 

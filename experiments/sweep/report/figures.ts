@@ -1,6 +1,7 @@
-import { MAX_BELOW, PROBE } from '../../../agents/learned/probe.js';
+import { boardsBelow, MAX_BELOW, PROBE } from '../../../agents/learned/probe.js';
+import type { Board } from '../../../src/game/board.js';
 import { counted, grouped } from '../../../src/support/errors.js';
-import { CHANCE, chanceRate, TRAINED } from '../../output/accuracy.js';
+import { CHANCE, chanceOn, chanceRate, TRAINED } from '../../output/accuracy.js';
 import type { Figure, Spec } from '../../output/figure.js';
 import type { Datum } from '../../output/table.js';
 import { COLOURS } from '../../output/theme.js';
@@ -16,6 +17,8 @@ const LINE_COLOURS = Object.values(palette);
 const BASELINE = 'replay (constructed)';
 const MAX_PANELS = 6;
 const CURVE_POINTS = 40;
+
+const gameText = (rules: string, bits: number) => `${rules}, ${counted(bits, 'bit')}`;
 
 /** Conditions in sets of like size that one figure can show. A group is split only if it is too large for one. */
 export function panelsOf(rows: readonly Row[]): { panels: Row[][]; undrawn: number } {
@@ -74,7 +77,7 @@ function accuracyFigure(
   const games = rows
     .filter(({ condition }) => !(first.rules ? first : condition.config).rulesDigest)
     .map((row) => ({ rules: first.rules ?? row.rules, bits: bitsOf(row, first) as number }));
-  const chance = [...new Map(games.map((game) => [`${game.rules}, ${counted(game.bits, 'bit')}`, game]))].flatMap(
+  const chance = [...new Map(games.map((game) => [gameText(game.rules, game.bits), game]))].flatMap(
     ([game, { rules, bits }]) =>
       set.map(({ heaps, ...own }) => ({
         game,
@@ -142,9 +145,14 @@ export function curveFigures(panels: readonly Row[][], baseline: number, seed: n
       };
     });
     const x = { title, scale: { nice: false }, axis: { format: '~s', tickCount: 6 } };
+    const isProbe = field === 'tokens' && !isOutside(rows[0].condition.config);
+    const times = series.flatMap(({ points }) => points.map((point) => point.x));
+    const chance = (fromStarts || isProbe ? loggedChances(rows) : []).flatMap((level) =>
+      [Math.min(...times), Math.max(...times)].map((time) => ({ ...level, [field]: time })),
+    );
     const what = fromStarts
       ? `Zhou and Riis's policy accuracy during training: the winning boards at or below the starts on which the likeliest legal move wins, among at most ${grouped(MAX_BELOW)} boards.`
-      : field === 'tokens' && !isOutside(rows[0].condition.config)
+      : isProbe
         ? `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps.`
         : 'Accuracy during training, as each trainer logged it, on boards of its own choice.';
     return (
@@ -153,10 +161,24 @@ export function curveFigures(panels: readonly Row[][], baseline: number, seed: n
         field,
         x,
         baseline,
+        chance,
       }) ?? []
     );
   });
   return drawn.map((figure, i) => ({ ...figure, name: numbered('learning', i) }));
+}
+
+/** Chance on the boards that training logs its accuracy on, for each game and width. A report runs no module's game. */
+function loggedChances(rows: readonly Row[]): Datum[] {
+  const known = rows.filter(({ condition }) => !condition.config.rulesDigest);
+  const games = new Map(known.map((row) => [gameText(row.rules, bitsOf(row) as number), row]));
+  return [...games].map(([game, row]) => {
+    const [{ rules }, { board }, bits] = [row, row.condition.config, bitsOf(row) as number];
+    const accuracy = board
+      ? chanceOn(boardsBelow(board as Board[]), bits, rules)
+      : chanceRate({ heaps: PROBE.heaps, bits, rules });
+    return { game, accuracy };
+  });
 }
 
 type Point = Estimate & { readonly x: number };
@@ -225,7 +247,7 @@ function bandFigure(
   const learned = [{ filter: { field: 'order', lt: lines.length } }];
   const spread = [...learned, { filter: { field: 'low', valid: true } }];
   // A band needs two points, and a line of one point shows only by its dot.
-  const point = chance !== undefined || lines.some(({ points }) => points.length === 1);
+  const point = !(field in CLOCKS) || lines.some(({ points }) => points.length === 1);
   // Each dot is smaller than those under it, so that conditions with equal scores all stay in sight.
   const sizes = lines.map((_, i) => (5 + 2.5 * (lines.length - 1 - i)) ** 2);
   const size = { field: 'order', type: 'ordinal', scale: { type: 'ordinal', range: sizes }, legend: null };

@@ -4,7 +4,8 @@ import { parse } from 'csv-parse/sync';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chanceRate } from '../../../experiments/output/accuracy.js';
+import { boardsBelow } from '../../../agents/learned/probe.js';
+import { chanceOn, chanceRate } from '../../../experiments/output/accuracy.js';
 import { drawFigure, figureHtml, writeFigure } from '../../../experiments/output/figure.js';
 import { html } from '../../../experiments/output/html.js';
 import { writePage } from '../../../experiments/output/page.js';
@@ -109,6 +110,8 @@ test('chance is the share of legal moves that win, on winning boards', () => {
   // Of (a,b) with a ≠ b, exactly one of the a + b moves wins.
   const pairs = [0, 1, 2, 3].flatMap((a) => [0, 1, 2, 3].flatMap((b) => (a === b ? [] : 1 / (a + b))));
   expect(chanceRate({ heaps: 2, bits: 2 })).toBeCloseTo(pairs.reduce((sum, share) => sum + share) / 12, 1.7);
+  // From an enumeration in NumPy.
+  expect(chanceOn(boardsBelow([[1, 3, 5, 7, 9]]), 4)).toBeCloseTo(0.133589137, 8);
   expect(chanceRate({ heaps: 1000, bits: 4 })).toBeCloseTo(1 / 15, 2);
   expect(chanceRate({ heaps: 3, bits: 1, rules: 'subtract:2,3' })).toBeNull();
 });

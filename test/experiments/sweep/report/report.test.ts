@@ -182,6 +182,7 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
     expect.arrayContaining(['chance', 'trained on']),
   );
   for (const figure of ['by-heaps', 'learning']) {
+    expect(csv(out, `${figure}.csv`).map(({ condition }) => condition)).toContain('chance');
     expect(read(out, `${figure}.svg`)).toContain('replay (constructed)');
     expect(csv(out, `${figure}.csv`).at(-1)).toMatchObject({ condition: 'replay (constructed)', accuracy: '1' });
   }
