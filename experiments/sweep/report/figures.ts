@@ -96,7 +96,9 @@ function accuracyFigure(
     axis: {
       values: [...new Set([trained || values[0], ...values])].sort((a, b) => a - b),
       format: ',d',
-      labelOverlap: true,
+      // The default drops every other label as soon as two collide, and with them the last.
+      labelOverlap: 'greedy',
+      labelSeparation: 4,
     },
   };
   const boards = counted(first.samples, 'sampled board');

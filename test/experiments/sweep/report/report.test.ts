@@ -210,6 +210,14 @@ test('figures over widths are named for the weights that they show, and none out
   expect(existsSync(join(out, 'report/by-width-unrounded-2.pdf'))).toBe(false);
 });
 
+test('heap counts that crowd an axis cost only their own labels', async () => {
+  const score = { accuracy: { heaps: [4, 8, 12, 13, 14, 16, 20, 100] } };
+  const out = madeUpSweep({ seeds: 1, score }, () => ({ rate: 1, outcome: { heaps: 12 } }));
+  await reportSweep(out);
+  const shown = [...read(out, 'by-heaps.svg').matchAll(/opacity="1">(\d+)</g)].map(([, label]) => Number(label));
+  expect(shown).toEqual([4, 8, 12, 14, 16, 20, 100]);
+});
+
 test('the stored files of version 1 still open, and need no model', async () => {
   expect(planSweep(join(FIXTURE, 'sweep.yaml'), { out: FIXTURE }).counts.done).toBe(2);
   const out = scratch();
