@@ -87,7 +87,6 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
       transform: [{ filter: { field: 'score', valid: true } }],
       encoding: {
         x,
-
         color: { ...kinds, legend: { title: null, symbolType: 'stroke', symbolStrokeWidth: 3 } },
       },
       layer: [
@@ -99,10 +98,11 @@ function searchFigure(name: string, family: string, points: readonly SearchPoint
         },
         {
           mark: 'point',
-          // Sizes differ so that marks on one spot all show.
+          // Sizes differ so that marks on one spot all show. They have their own field, since a field has one legend.
+          transform: [{ calculate: 'datum.mastery', as: 'sized' }],
           encoding: {
             y,
-            size: { ...kinds, legend: null, scale: { range: [260, 130, 40] } },
+            size: { ...kinds, field: 'sized', legend: null, scale: { range: [260, 130, 40] } },
             shape: { field: 'verdict', title: null, scale: verdicts },
           },
         },

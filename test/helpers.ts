@@ -16,6 +16,8 @@ export const nimgym = (args, options = {}) => execa(process.execPath, [MAIN, ...
 export async function nimgymJson(args, options = {}) {
   const { exitCode, stdout, stderr } = await nimgym([...args, '--json'], options);
   expect(exitCode, stderr).toBe(0);
+  // Vega-Lite warns of a figure whose parts conflict, and draws it all the same.
+  expect(stderr).not.toMatch(/^WARN /m);
   const result = JSON.parse(stdout);
   return result.producedBy ? Object.defineProperty(result, 'producedBy', { enumerable: false }) : result;
 }
