@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- [--against CHECKOUT] PART…]. Prints the table of docs/performance.md.
+// Usage: npm run bench [-- [--against CHECKOUT] PART…]. Prints the figures of docs/performance.md, beside their targets.
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { markdownTable } from 'markdown-table';
