@@ -9,6 +9,7 @@ export interface Channel {
   readonly greeting: Greeting;
   /** Sends all the requests at once. Calls may overlap, and are answered in order. */
   ask(requests: readonly string[]): Promise<Reply[]>;
+  /** Rejects if the command gave more replies than it was asked for, and no call has said so. */
   close(): Promise<void>;
 }
 
@@ -38,6 +39,9 @@ export async function openChannel(command: string | Program, label: string, time
   let failure: Promise<Error> | undefined;
   let linesHeard = 0;
   let silentTicks = 0;
+  /** Closed with nothing owed. An agent that answers twice falls behind, and its surplus may show only now. */
+  let draining = false;
+  let surplus: string | undefined;
 
   const clock = setInterval(
     () => {
@@ -108,8 +112,10 @@ export async function openChannel(command: string | Program, label: string, time
   function receive(line: string, value: unknown): void {
     const [waiter] = waiters;
     const reply = asReply(value);
-    if (!waiter) fail(() => `printed ${clip(line)} unasked. It must print one line for each request. ${LOG_CURE}`);
-    else if (reply === undefined) {
+    if (!waiter) {
+      if (reply !== undefined) surplus ??= line;
+      fail(() => unasked(line));
+    } else if (reply === undefined) {
       const fault = `printed ${clip(line)} as ${owed()}. A reply is {"heap": 0, "to": 2}, in whole numbers, or null.`;
       fail(() => `${fault} ${cureFor(line)}`);
     } else if (waiter.replies.push(reply) === waiter.requests.length) waiters.shift()?.resolve(waiter.replies);
@@ -118,9 +124,9 @@ export async function openChannel(command: string | Program, label: string, time
   child.process.stdout.on('data', (text: string) => {
     if (text.includes('\n')) linesHeard++;
     try {
-      for (const line of failure ? [] : lines.push(text)) {
+      for (const line of failure && !draining ? [] : lines.push(text)) {
         silentTicks = 0;
-        if (!failure) (greeting ? receive : greet)(line, parseLine(line));
+        if (!failure || draining) (greeting ? receive : greet)(line, parseLine(line));
       }
     } catch (error) {
       fail(() =>
@@ -132,7 +138,10 @@ export async function openChannel(command: string | Program, label: string, time
   child.process.on('error', (error) => fail(() => `cannot be started: ${error.message}`));
 
   async function wait(requests: readonly string[]): Promise<Reply[]> {
-    if (failure) throw await failure;
+    if (failure) {
+      surplus = undefined;
+      throw await failure;
+    }
     if (waiters.length === 0) silentTicks = 0;
     clock.ref();
     if (requests.length > 0) child.process.stdin.write(`${requests.join('\n')}\n`);
@@ -148,11 +157,17 @@ export async function openChannel(command: string | Program, label: string, time
     greeting: greeting as Greeting,
     ask: async (requests) => (requests.length > 0 ? wait(requests) : []),
     async close() {
+      draining ||= !failure && waiters.length === 0;
       fail(() => 'is closed', GRACE_MS);
       await failure;
+      const line = surplus;
+      surplus = undefined;
+      if (line !== undefined) throw new Error(`${label} ${unasked(line)}`);
     },
   };
 }
+
+const unasked = (line: string) => `printed ${clip(line)} unasked. It must print one line for each request. ${LOG_CURE}`;
 
 function cureFor(line: string): string {
   if (/^\s*(\{'|None)/.test(line)) return 'In Python, write it with json.dumps.';

@@ -79,6 +79,7 @@ test.each([
     /printed `thinking` as its reply to `\{"history".* standard error/,
   ],
   ['answers twice', { each: 'print("null\\nnull", flush=True)' }, /unasked/],
+  ['is a reply ahead at the end', { after: 'say(None)' }, /printed `null` unasked/],
   ['prints a dict', { each: 'print(first(board), flush=True)' }, /json\.dumps/],
   ['adds a NaN', { each: 'say({"heap": 0, "to": 0, "value": float("nan")})' }, /JSON has no NaN/],
   ['answers an action number', { each: 'say(3)' }, /printed `3`.* A reply is/],
@@ -92,6 +93,11 @@ test.each([
   ],
 ])('an agent that %s gets an error and no score', async (_, parts, message) => {
   await expect(score(program(parts))).rejects.toThrow(message);
+});
+
+test('a log line after the last request spoils no score', async () => {
+  const [quiet, parting] = await Promise.all([score(program({})), score(program({ after: 'print("done")' }))]);
+  expect(parting.strong).toEqual(quiet.strong);
 });
 
 /** Puts the clock of the time-outs in the test's hands, so that a busy machine cannot change the outcome. */
