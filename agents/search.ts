@@ -2,9 +2,9 @@
 import {
   type Agent,
   chanceIn,
+  entryOf,
   type FrameAgent,
   moveIn,
-  type Policy,
   type Reply,
   readsOneBoard,
 } from '../src/agent/agent.js';
@@ -65,9 +65,9 @@ export function searchAgent(given: Agent, options: SearchOptions): FrameAgent {
     while (replies.length < boards.length) {
       const some = boards.slice(replies.length, replies.length + Math.ceil(BATCH_MOVES / size));
       for (const [i, { best, visits, priors, value }] of (await searchAll(some)).entries()) {
-        const policy = predicting
-          ? policyOf(some[i], simulations ? visits : priors, simulations || 1, rules)
-          : undefined;
+        const [weights, total] = simulations ? [visits, simulations] : [priors, 1];
+        const entry = (move: Move, k: number) => (weights[k] > 0 ? [entryOf(move, weights[k] / total)] : []);
+        const policy = predicting && legalMoves(some[i], rules).flatMap(entry);
         replies.push(priors.length > 0 ? { ...moveAt(some[i], best, rules), ...(policy && { policy, value }) } : null);
       }
     }
@@ -86,13 +86,6 @@ export function searchAgent(given: Agent, options: SearchOptions): FrameAgent {
     close: () => given.close?.(),
   };
   return isTrusted(agent) ? trust(made) : made;
-}
-
-function policyOf(board: Board, weights: ArrayLike<number>, total: number, rules: Ruleset): Policy {
-  return legalMoves(board, rules).flatMap(({ heap, to, rest }, k): Policy => {
-    if (!(weights[k] > 0)) return [];
-    return [rest ? [heap, to, rest, weights[k] / total] : [heap, to, weights[k] / total]];
-  });
 }
 
 /** The policy on the legal moves alone; uniform if it gives them nothing. */

@@ -18,16 +18,10 @@ function write(pages: Pages, index: number, row: number): Pages {
   return next;
 }
 
-export interface BoardStorageState {
-  readonly board: Pages;
-  readonly acc: number;
-  readonly idx: number;
-}
-
-const start: BoardStorageState = { board: [], acc: 0, idx: 0 };
+const start = { board: [] as Pages, acc: 0, idx: 0 };
 
 /** Reads each board once and keeps all of it, so its state grows with the heap count. */
-export const boardStorageController: Controller<BoardStorageState> = {
+export const boardStorageController: Controller<typeof start> = {
   name: 'board-storage',
   protocol: 'single',
   start,

@@ -8,7 +8,7 @@ import { BOUTON } from './bitwise.js';
 import { boardStorageController } from './board-storage.js';
 import { boardStorageNet } from './board-storage-net.js';
 import { netAgent } from './net.js';
-import { optimalBidder } from './optimal.js';
+import { optimalAgent, optimalBidder } from './optimal.js';
 import { pairing } from './pairing.js';
 import { randomAgent } from './random.js';
 import { replayBidder, replayController } from './replay.js';
@@ -82,7 +82,7 @@ export const CONSTRUCTED: Readonly<Record<string, Constructed>> = {
   },
   optimal: {
     about: 'Plays any rules perfectly, from their solution.',
-    agent: ({ feed, rules }) => bidderAgent(optimalBidder(rules), feed),
+    agent: ({ feed, rules }) => optimalAgent(feed, rules),
     controller: (_, rules) => bidderController(optimalBidder(rules)),
   },
   random: {

@@ -87,7 +87,7 @@ export function netController(design: NetDesign): (shape: Shape) => Controller<U
 /** Null until the first board is fed. Heaps only shrink, so the width of that board serves the whole game. */
 type NetMemory = { readonly bits: number; readonly state: Uint8Array } | null;
 
-/** The agent that plays each game with the controller built for its first board. */
+/** The agent that plays each game with the controller built for its board. */
 export function netAgent(
   name: string,
   controllerFor: (shape: Shape) => Controller<Uint8Array>,
@@ -103,7 +103,9 @@ export function netAgent(
       if (!isFed(feed, toMove)) return { memory, move: null };
       const bits = memory?.bits ?? bitsFor(board);
       const player = playerFor({ heaps: board.length, bits });
-      const seen = player.observe(memory?.state ?? player.start, board, toMove);
+      // A split can call for a larger network, whose registers lie elsewhere. No move depends on an earlier board.
+      const state = memory?.state.length === player.start.length ? memory.state : player.start;
+      const seen = player.observe(state, board, toMove);
       return { memory: { bits, state: seen.memory }, move: seen.move };
     },
   };

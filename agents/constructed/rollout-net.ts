@@ -2,14 +2,11 @@
 import type { FrameAgent } from '../../src/agent/agent.js';
 import { evaluator } from '../../src/circuit/evaluator.js';
 import { and, type Circuit, circuit, type Formula, not, or, type Word, xor } from '../../src/circuit/formula.js';
-import { bitReader, moveOrFallback, moveSelector, type Shape, writeBits } from '../../src/circuit/moves.js';
+import { bitReader, boardOf, moveOrFallback, moveSelector, type Shape, writeBits } from '../../src/circuit/moves.js';
 import { compile } from '../../src/circuit/network.js';
 import { decrement, equalsConstant, firstFlag, increment, select } from '../../src/circuit/words.js';
 import { type Board, bitLength, bitsFor } from '../../src/game/board.js';
 import { MAX_NET_HEAPS, perShape } from './net.js';
-
-const boardOf = ({ heaps, bits }: Shape, word: (width: number) => Word) =>
-  Array.from({ length: heaps }, () => word(bits));
 
 /** From the bits of a board to the move of one head. */
 export function headCircuit(shape: Shape, head: number): Circuit {

@@ -1,15 +1,9 @@
 import type { Controller } from '../../src/agent/controller.js';
 
-export interface SummaryState {
-  readonly acc: number;
-  readonly prev: number;
-  readonly valid: boolean;
-}
-
-const start: SummaryState = { acc: 0, prev: 0, valid: false };
+const start = { acc: 0, prev: 0, valid: false };
 
 /** Reports each board's nim-sum and its XOR with the one before. It never moves. */
-export const summaryController: Controller<SummaryState> = {
+export const summaryController: Controller<typeof start> = {
   name: 'summary',
   protocol: 'single',
   start,

@@ -4,15 +4,6 @@ import { parseWith } from '../../src/support/schema.js';
 import { type Program, startChild } from './child.js';
 import { asReply, type Greeting, greetingSchema, Lines, parseLine } from './protocol.js';
 
-/** A running command that has greeted. After its first fault it is killed, and every call rejects with that fault. */
-export interface Channel {
-  readonly greeting: Greeting;
-  /** Sends all the requests at once. Calls may overlap, and are answered in order. */
-  ask(requests: readonly string[]): Promise<Reply[]>;
-  /** Rejects if the command gave more replies than it was asked for, and no call has said so. */
-  close(): Promise<void>;
-}
-
 interface Waiter {
   readonly requests: readonly string[];
   readonly replies: Reply[];
@@ -31,7 +22,8 @@ const LOG_CURE =
 const FLUSH_CURE =
   'Flush standard output after every line (in Python, print(…, flush=True)), or raise --timeout if it is only slow.';
 
-export async function openChannel(command: string | Program, label: string, timeout: number): Promise<Channel> {
+/** A running command that has greeted. After its first fault it is killed, and every call rejects with that fault. */
+export async function openChannel(command: string | Program, label: string, timeout: number) {
   const child = startChild(command);
   const lines = new Lines();
   const waiters: Waiter[] = [];
@@ -155,7 +147,9 @@ export async function openChannel(command: string | Program, label: string, time
   await wait([]);
   return {
     greeting: greeting as Greeting,
-    ask: async (requests) => (requests.length > 0 ? wait(requests) : []),
+    /** Sends all the requests at once. Calls may overlap, and are answered in order. */
+    ask: async (requests: readonly string[]) => (requests.length > 0 ? wait(requests) : []),
+    /** Rejects if the command gave more replies than it was asked for, and no call has said so. */
     async close() {
       draining ||= !failure && waiters.length === 0;
       fail(() => 'is closed', GRACE_MS);

@@ -1,15 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { stripVTControlCharacters } from 'node:util';
-
-/** A shell command whose processes never outlive this one. While it is idle, it does not keep this one running. */
-export interface Child {
-  readonly process: ChildProcessWithoutNullStreams;
-  /** The end of what it wrote on standard error, fit for a terminal. */
-  stderr(): string;
-  /** Closes its input, gives it `graceMs` to finish, and then kills it with all that it started. */
-  stop(graceMs: number): Promise<void>;
-}
 
 /** A program with its arguments, which no shell reads. `env` is added to this process's environment. */
 export interface Program {
@@ -20,7 +11,8 @@ export interface Program {
 
 const STDERR_KEPT = 2000;
 
-export function startChild(command: string | Program): Child {
+/** A shell command whose processes never outlive this one. While it is idle, it does not keep this one running. */
+export function startChild(command: string | Program) {
   // A process group of its own lets one signal reach whatever the command starts.
   const options = { detached: true, windowsHide: true };
   const child =
@@ -69,11 +61,13 @@ export function startChild(command: string | Program): Child {
 
   return {
     process: child,
+    /** The end of what it wrote on standard error, fit for a terminal. */
     stderr: () =>
       stripVTControlCharacters(tail)
         .replace(/[^\P{Cc}\n]/gu, ' ')
         .trim(),
-    async stop(graceMs) {
+    /** Closes its input, gives it `graceMs` to finish, and then kills it with all that it started. */
+    async stop(graceMs: number) {
       child.stdin.end();
       await closesWithin(graceMs);
       kill();

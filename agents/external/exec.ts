@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FrameAgent, Reply } from '../../src/agent/agent.js';
 import { framesOf } from '../../src/agent/decide.js';
-import { asMove, trust } from '../../src/agent/guard.js';
+import { asMove, replyText, trust } from '../../src/agent/guard.js';
 import { recheck, setDirect } from '../../src/agent/recheck.js';
 import type { History } from '../../src/game/board.js';
 import { InputError, quote } from '../../src/support/errors.js';
@@ -15,8 +15,6 @@ const MAX_REMEMBERED = 2 ** 22;
 const WINDOW = 2 ** 22;
 
 const requestOf = (history: History) => JSON.stringify({ history });
-
-const textOf = (reply: Reply) => JSON.stringify(asMove(reply));
 
 /** A long request is remembered by its digest, so the cache does not grow with the size of the boards. */
 function keyOf(request: string): string {
@@ -37,16 +35,14 @@ export async function execAgent(given: string | Program, timeout: number): Promi
 
   async function ask(requests: readonly string[]): Promise<Reply[]> {
     const replies = await channel.ask(requests);
-    for (const [i, request] of requests.entries()) sample.note(request.length, () => [request, textOf(replies[i])]);
+    for (const [i, request] of requests.entries()) sample.note(request.length, () => [request, replyText(replies[i])]);
     return replies;
   }
 
   function send(requests: string[], slots: { reply: Reply }[]): Promise<void> {
     if (requests.length === 0) return latest;
     latest = ask(requests).then((replies) => {
-      for (const [i, reply] of replies.entries()) {
-        slots[i].reply = asMove(reply) ?? null;
-      }
+      for (const [i, reply] of replies.entries()) slots[i].reply = asMove(reply) ?? null;
     });
     return latest;
   }
@@ -83,7 +79,7 @@ export async function execAgent(given: string | Program, timeout: number): Promi
       moveBatch: batch,
       // Policies are large, so they are not remembered.
       predict: (histories) => ask(histories.map((history) => requestOf(framesOf(agent, history)))),
-      recheck: () => sample.run(async (requests) => (await channel.ask(requests)).map(textOf), clip),
+      recheck: () => sample.run(async (requests) => (await channel.ask(requests)).map(replyText), clip),
       close: channel.close,
     });
   const agent = through(moveBatch);

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { type Agent, type Awaitable, type Feed, hasMemory } from '../../src/agent/agent.js';
+import { type Agent, type Awaitable, hasMemory } from '../../src/agent/agent.js';
 import { type Bidder, bidderAgent, bidderController, checkedBidder } from '../../src/agent/bidder.js';
 import { type Controller, controllerAgent } from '../../src/agent/controller.js';
 import { decide } from '../../src/agent/decide.js';
@@ -9,19 +9,13 @@ import { asOurs, type Caller, guard, guarded, isPending, isTrusted, PURE } from 
 import { PROTOCOLS } from '../../src/agent/protocol.js';
 import { type History, randomBoard } from '../../src/game/board.js';
 import { makeGame } from '../../src/game/notation.js';
-import type { RulesSpec } from '../../src/game/rules.js';
 import { InputError, messageOf, quote } from '../../src/support/errors.js';
-import { randomStream, type Seed } from '../../src/support/random.js';
+import { randomStream } from '../../src/support/random.js';
 import { parseWith } from '../../src/support/schema.js';
-import type { Source } from '../source.js';
+import type { LoadOptions, Source } from '../source.js';
 import { assumptions, framesSchema, traitsSchema } from './protocol.js';
 
-interface Settings {
-  readonly feed: Feed;
-  readonly seed: Seed;
-  readonly rules?: RulesSpec;
-  readonly timeout: number;
-}
+type Settings = LoadOptions & Required<Pick<LoadOptions, 'feed' | 'timeout'>>;
 
 const EXPECTED =
   'an agent {frames, move} or {start, observe}, a controller {protocol, start, step} or a bidder {start, step, bid}';

@@ -9,6 +9,8 @@ type Entry =
   | readonly [heap: number, to: number, probability: number]
   | readonly [heap: number, to: number, rest: number, probability: number];
 
+export const entryOf = ({ heap, to, rest = 0 }: Move, chance: number): Entry =>
+  rest === 0 ? [heap, to, chance] : [heap, to, rest, chance];
 export const moveIn = (entry: Entry): Move => moveTo(entry[0], entry[1], entry.length === 4 ? entry[2] : 0);
 export const chanceIn = (entry: Entry): number => entry[entry.length - 1];
 
@@ -41,10 +43,6 @@ export interface Bidder<State = unknown> {
   readonly name: string;
   /** The game that it was made for. */
   readonly rules?: RulesSpec;
-  /** For a built-in bidder that can play any game: itself, in this one. */
-  underRules?(rules: Ruleset): Bidder;
-  /** For a built-in bidder whose states depend on the width: itself, at this one. */
-  atWidth?(bits: number): Bidder;
   /** The widest rows it reads. Without this it reads every width. */
   readonly bits?: number;
   /** False if its states are real numbers, which no reachability search can exhaust. */

@@ -1,16 +1,6 @@
 import { type Board, bitLength, type History } from '../game/board.js';
-import type { Ruleset } from '../game/rules.js';
 import { InputError, parseChoice, quote, show } from '../support/errors.js';
-import {
-  type Agent,
-  type Bid,
-  type Bidder,
-  FEEDS,
-  type Feed,
-  type Model,
-  type Prediction,
-  type Reply,
-} from './agent.js';
+import { type Agent, type Bid, type Bidder, FEEDS, type Feed, type Prediction, type Reply } from './agent.js';
 import type { Controller } from './controller.js';
 import { asMove, derived, isPending, isTrusted, PURE, trust } from './guard.js';
 import { isUnchanged, plainCopy } from './memory-key.js';
@@ -62,7 +52,7 @@ export function checkedBidder<State>(given: Bidder<State>, name = given?.name ??
 type Best = Bid & { readonly heap: number };
 
 /** The one rule of the auction: a bid leads only if it is strictly higher than every bid before it. */
-export function outbids(bid: Bid | null, best: { readonly score: number } | null): bid is Bid {
+function outbids(bid: Bid | null, best: { readonly score: number } | null): bid is Bid {
   return bid !== null && (best === null || bid.score > best.score);
 }
 
@@ -147,8 +137,11 @@ export function withPredictions(move: (history: History) => Reply, predictor?: P
   return { move, predict };
 }
 
-/** `bidderAgent` for the bidder of a model. */
-export function agentOf<State>(given: Bidder<State>, named: Feed, model?: Model, predictor?: Predictor): Agent {
+/** What only our own agents have. */
+type Own = Pick<Agent, 'model' | 'underRules' | 'atWidth'>;
+
+/** `bidderAgent` for the bidder of a model, or of an agent that has other forms. */
+export function agentOf<State>(given: Bidder<State>, named: Feed, own?: Own, predictor?: Predictor): Agent {
   const [bidder, feed] = [checkedBidder(given), parseChoice('feed', named, FEEDS)];
   const { name, rules, bits, start } = bidder;
   const isOurs = isTrusted(bidder);
@@ -160,21 +153,7 @@ export function agentOf<State>(given: Bidder<State>, named: Feed, model?: Model,
       `agent ${quote(name)} changed its start in place, to ${show(start)}; a bidder must leave its arguments as they are`,
     );
   }
-  const adapt = isOurs ? bidder.underRules : undefined;
-  const underRules = adapt && ((other: Ruleset) => bidderAgent(adapt(other), feed));
-  const widen = isOurs ? bidder.atWidth : undefined;
-  const atWidth = widen && ((width: number) => bidderAgent(widen(width), feed));
-  const traits = {
-    name,
-    rules,
-    underRules,
-    ...(atWidth && { atWidth }),
-    bits,
-    feed,
-    model,
-    bidder,
-    ...(!isOurs && { assumes: [PURE] }),
-  };
+  const traits = { name, rules, bits, feed, bidder, ...own, ...(!isOurs && { assumes: [PURE] }) };
   const agent: Agent = bidder.carry
     ? {
         ...traits,

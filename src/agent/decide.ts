@@ -56,23 +56,25 @@ export function decide(agent: Agent, history: History): Awaitable<Reply> {
 
 /** The replies of an agent that reads one board, with the policies and values that it has. */
 export async function predictAll(agent: FrameAgent, histories: readonly History[]): Promise<readonly Reply[]> {
-  return agent.predict
-    ? agent.predict(histories.map((history) => framesOf(agent, history)))
-    : decideAll(agent, histories);
+  if (!agent.predict || histories.length === 0) return decideAll(agent, histories);
+  return agent.predict(histories.map((history) => framesOf(agent, history)));
 }
 
 /** `decide` for many histories, in one batch if the agent takes batches. */
 export async function decideAll(agent: Agent, histories: readonly History[]): Promise<Reply[]> {
-  if (!hasMemory(agent) && agent.moveBatch) {
-    const replies = await agent.moveBatch(histories.map((history) => framesOf(agent, history)));
-    if (replies.length !== histories.length) {
-      throw new Error(`agent ${agent.name} answered a batch of ${histories.length} with ${replies.length} moves`);
-    }
-    return replies.map((reply) => reply ?? null);
+  if (hasMemory(agent) || !agent.moveBatch || histories.length === 0) {
+    return oneByOne(histories, (history) => decide(agent, history));
   }
+  const replies = await agent.moveBatch(histories.map((history) => framesOf(agent, history)));
+  if (replies.length === histories.length) return replies.map((reply) => reply ?? null);
+  throw new Error(`agent ${agent.name} answered a batch of ${histories.length} with ${replies.length} moves`);
+}
+
+/** Each question waits for the answer before it. Only a promise is awaited, since an `await` costs more than most moves. */
+export async function oneByOne(histories: readonly History[], ask: (history: History) => Awaitable<Reply>) {
   const replies: Reply[] = [];
   for (const history of histories) {
-    const reply = decide(agent, history);
+    const reply = ask(history);
     replies.push((reply instanceof Promise ? await reply : reply) ?? null);
   }
   return replies;

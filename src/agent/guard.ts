@@ -1,8 +1,10 @@
 // The boundary between nimgym and code that someone else wrote. Whatever crosses it is checked and copied.
+
 import type { Board, History, Move } from '../game/board.js';
 import { makeBoard, makeGame } from '../game/notation.js';
 import { checkInteger, InputError, quote, show } from '../support/errors.js';
 import { type Agent, type Awaitable, type FrameAgent, hasMemory, type MemoryAgent, type Reply } from './agent.js';
+import { oneByOne } from './decide.js';
 import { copyOf, isUnchanged, memoryKey, plainCopy } from './memory-key.js';
 import { recheck } from './recheck.js';
 
@@ -50,6 +52,11 @@ export function asOurs(agent: Agent): Agent | undefined {
 /** An agent whose answers and whose `model` and `bidder` can be relied on: one of ours, or one behind a guard. */
 export const guarded = (agent: Agent): Agent => (guards.has(agent) ? agent : (asOurs(agent) ?? guard(agent)));
 
+/** What an agent says of itself, apart from how it plays. */
+export function traitsOf({ name = 'unnamed', rules, bits, heaps, maxHeaps, maxStones, feed, assumes }: Agent) {
+  return { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes };
+}
+
 /** Makes one call of the agent's code, on these histories. */
 export type Caller = <T>(call: () => T, histories: readonly History[]) => T;
 
@@ -64,10 +71,10 @@ export function guard(agent: Agent, stated: Pick<Partial<Agent>, 'name' | 'assum
       `an agent is {frames, move} or {start, observe}, not ${show(agent)}; loadAgent, modelAgent, bidderAgent and controllerAgent make one`,
     );
   }
-  const { name = 'unnamed', rules, bits, heaps, maxHeaps, maxStones, feed, assumes } = agent;
-  const traits = { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, ...stated };
+  const own = traitsOf(agent);
+  const traits = { ...own, ...stated };
   const label = `agent ${quote(traits.name)}`;
-  if (assumes && !Array.isArray(assumes)) throw new InputError(`${label}: assumes must be a list of sentences`);
+  if (own.assumes && !Array.isArray(own.assumes)) throw new InputError(`${label}: assumes must be a list of sentences`);
   const call: Caller = caller ?? ((job) => job());
   const calls = hasMemory(agent) ? guardMemory(agent, label, call) : guardFrames(agent, label, call);
   const made: Agent = derived({
@@ -119,7 +126,8 @@ function readPrediction(reply: unknown, label: string, history: History): Reply 
   return { ...move, ...(copy !== undefined && { policy: copy }), ...(value !== undefined && { value }) } as Reply;
 }
 
-const textOf = (reply: Reply): string => JSON.stringify(asMove(reply));
+/** A reply's move as text, by which a recheck compares it. */
+export const replyText = (reply: Reply): string => JSON.stringify(asMove(reply));
 const copyBoards = (history: History): History => history.map((board) => board.slice());
 
 function guardFrames(agent: FrameAgent, label: string, call: Caller) {
@@ -155,7 +163,7 @@ function guardFrames(agent: FrameAgent, label: string, call: Caller) {
     (read: Read): Read =>
     (value, _, history) => {
       const reply = read(value, label, history);
-      sample.note(4 * history.length * history[0].length, () => [copyBoards(history), textOf(reply)]);
+      sample.note(4 * history.length * history[0].length, () => [copyBoards(history), replyText(reply)]);
       return reply;
     };
   const [notedMove, notedPrediction] = [noted(readMove), noted(readPrediction)];
@@ -165,17 +173,8 @@ function guardFrames(agent: FrameAgent, label: string, call: Caller) {
     moveBatch: moveBatch && ((histories: readonly History[]) => askAll(histories, notedMove, moveBatch)),
     predict: (histories: readonly History[]) => askAll(histories, notedPrediction, predict ?? moveBatch),
     // A game asks `move`, so that is what the answers of a batch are held to.
-    recheck: () => sample.run(async (histories) => (await askAll(histories, readMove)).map(textOf), makeGame),
+    recheck: () => sample.run(async (histories) => (await askAll(histories, readMove)).map(replyText), makeGame),
   };
-}
-
-async function oneByOne(histories: readonly History[], ask: (history: History) => Awaitable<Reply>): Promise<Reply[]> {
-  const replies: Reply[] = [];
-  for (const history of histories) {
-    const reply = ask(history);
-    replies.push(reply instanceof Promise ? await reply : reply);
-  }
-  return replies;
 }
 
 /** Within a game the agent is handed its own memory back, as it would be anywhere else. */
@@ -197,7 +196,7 @@ function guardMemory(agent: MemoryAgent, label: string, call: Caller) {
   }
   const copy = (memory: unknown, board: Board) => plainCopy(memory, () => memoryFrom(label, board));
   const answerOf = ({ move, memory }: ReturnType<typeof see>, board: Board) =>
-    `${textOf(move)} and the memory ${memoryKey(copy(memory, board))}`;
+    `${replyText(move)} and the memory ${memoryKey(copy(memory, board))}`;
   return {
     start,
     observe(memory: unknown, board: Board, toMove: boolean) {

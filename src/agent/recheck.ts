@@ -6,24 +6,14 @@ const LEAST_ASKED = 40;
 /** Bounds the memory and the time that a sample of very long questions takes. */
 const MAX_WEIGHT = 20_000_000;
 
-export interface Recheck<Question> {
-  /** `weight` is about the size of the question. `record` is called only if the question is kept. */
-  note(weight: number, record: () => [question: Question, answer: string]): void;
-  /** Asks a shuffled sample of the noted questions again, and throws if an answer has changed. */
-  run(
-    ask: (questions: Question[]) => Promise<string[]>,
-    show: (question: Question) => string,
-    most?: number,
-  ): Promise<void>;
-}
-
-export function recheck<Question>(label: string): Recheck<Question> {
+export function recheck<Question>(label: string) {
   const random = randomStream(0, 'recheck');
   const kept: { question: Question; answer: string; weight: number }[] = [];
   let [seen, total] = [0, 0];
   return {
-    // Reservoir sampling: short of the weight limit, every question so far is as likely to be kept as any other.
-    note(weight, record) {
+    /** `weight` is about the size of the question. `record` is called only if the question is kept. */
+    note(weight: number, record: () => [question: Question, answer: string]): void {
+      // Reservoir sampling: short of the weight limit, every question so far is as likely to be kept as any other.
       const place = seen++ < KEPT ? kept.length : Math.floor(random.next() * seen);
       if (place >= KEPT) return;
       const at = Math.min(place, kept.length);
@@ -33,7 +23,8 @@ export function recheck<Question>(label: string): Recheck<Question> {
       const [question, answer] = record();
       kept[at] = { question, answer, weight };
     },
-    async run(ask, show, most) {
+    /** Asks a shuffled sample of the noted questions again, and throws if an answer has changed. */
+    async run(ask: (questions: Question[]) => Promise<string[]>, show: (question: Question) => string, most?: number) {
       if (kept.length === 0) return;
       const rounds = Math.ceil(Math.min(LEAST_ASKED / kept.length, MAX_WEIGHT / total));
       const sample = random.shuffle(Array.from({ length: rounds }, () => kept).flat()).slice(0, most);

@@ -1,6 +1,6 @@
 // The paper's bounded-change lemma: the difference of two nim-sums is shallow if few heaps differ.
-import { and, type Circuit, circuit, type Formula, not, or, xor } from './formula.js';
-import type { Shape } from './moves.js';
+import { and, type Circuit, circuit, type Formula, not, or, type Word, xor } from './formula.js';
+import { boardOf, type Shape } from './moves.js';
 
 /** The XOR of `flags`, of which at most `most` are set. Its depth grows with `most`, and not with the number of flags. */
 export function boundedParity(flags: readonly Formula[], most: number): Formula {
@@ -18,15 +18,13 @@ export function boundedParity(flags: readonly Formula[], most: number): Formula 
   );
 }
 
+/** For each bit position, which heaps differ there. */
+export const flips = (before: readonly Word[], after: readonly Word[]): Formula[][] =>
+  after[0].map((_, k) => after.map((heap, i) => xor(before[i][k], heap[k])));
+
 /** From the bits of two boards that differ in at most `changes` heaps to the XOR of their nim-sums. */
-export function changeCircuit({ heaps, bits }: Shape, changes: number): Circuit {
-  return circuit((word) => {
-    const [before, after] = [0, 1].map(() => Array.from({ length: heaps }, () => word(bits)));
-    return Array.from({ length: bits }, (_, k) =>
-      boundedParity(
-        after.map((heap, i) => xor(before[i][k], heap[k])),
-        changes,
-      ),
-    );
-  });
+export function changeCircuit(shape: Shape, changes: number): Circuit {
+  return circuit((word) =>
+    flips(boardOf(shape, word), boardOf(shape, word)).map((flags) => boundedParity(flags, changes)),
+  );
 }

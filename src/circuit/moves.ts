@@ -11,6 +11,10 @@ export interface Shape {
   readonly bits: number;
 }
 
+/** The next inputs of a circuit, as a word for each heap. */
+export const boardOf = ({ heaps, bits }: Shape, word: (width: number) => Word): Word[] =>
+  Array.from({ length: heaps }, () => word(bits));
+
 export const moveBits = ({ heaps, bits }: Shape): number => 1 + indexBits(heaps) + bits;
 
 /** The move that cancels `d` on `board`, or else the fallback. */
@@ -36,14 +40,10 @@ export function moveOrFallback(board: readonly Word[], qualifies: readonly Formu
   return [or(...nonEmpty), ...positionOf(chosen, indexBits(board.length)), ...size];
 }
 
-/** Reads fields from the front of a vector of bits, each lowest bit first. */
-export interface BitReader {
-  flag(): boolean;
-  number(width: number): number;
-  move(shape: Shape): Move | null;
-}
+export type BitReader = ReturnType<typeof bitReader>;
 
-export function bitReader(vector: ArrayLike<number>, start = 0): BitReader {
+/** Reads fields from the front of a vector of bits, each lowest bit first. */
+export function bitReader(vector: ArrayLike<number>, start = 0) {
   let at = start;
   function number(width: number): number {
     let value = 0;
@@ -53,7 +53,7 @@ export function bitReader(vector: ArrayLike<number>, start = 0): BitReader {
   return {
     number,
     flag: () => number(1) === 1,
-    move({ heaps, bits }) {
+    move({ heaps, bits }: Shape): Move | null {
       const [valid, heap, to] = [number(1), number(indexBits(heaps)), number(bits)];
       return valid === 1 ? { heap, to } : null;
     },

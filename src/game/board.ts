@@ -137,13 +137,13 @@ export function actionOf(move: Move, bits: number, rules: RulesSpec = nim): numb
 export function moveOf(action: number, bits: number, rules: RulesSpec = nim): Move {
   const rests = rules === nim ? 1 : restsOf(bits, checkRules(rules));
   const [place, rest] = rests > 1 ? [Math.floor(action / rests), action % rests] : [action, 0];
-  return moveTo(Math.floor(place / 2 ** bits), place % 2 ** bits, rest);
+  return moveTo(Math.floor(place / (1 << bits)), place % (1 << bits), rest);
 }
 
 /** Uniform on all boards of this shape. */
 export function randomBoard(heaps: number, bits: number, random: Random): Board {
   const board = new Array<number>(heaps);
-  for (let heap = 0; heap < heaps; heap++) board[heap] = random.below(2 ** bits);
+  for (let heap = 0; heap < heaps; heap++) board[heap] = random.below(1 << bits);
   return board;
 }
 

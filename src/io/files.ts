@@ -16,23 +16,34 @@ export function packageFile(...parts: string[]): string {
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | null)?.code ?? '';
 
+/** Node 20 has no code or words for a quota, which is how a cluster's disk is usually full. */
+const isQuota = (error: unknown) => Object(error).errno === -constants.errno.EDQUOT;
+
 /** The system's words for a failure, without the path in Node's message, which may be a temporary file's. */
 export function causeOf(error: unknown): string {
-  const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException | null)?.errno ?? 0) ?? [];
-  // Node 20 has no words for a quota, which is how a cluster's disk is usually full.
-  if ((error as NodeJS.ErrnoException | null)?.errno === -constants.errno.EDQUOT) return 'disk quota exceeded (EDQUOT)';
+  if (isQuota(error)) return 'disk quota exceeded (EDQUOT)';
+  const [code, words] = getSystemErrorMap().get(Object(error).errno ?? 0) ?? [];
   return words ? `${words} (${code})` : messageOf(error).replace(/\s+/g, ' ');
 }
 
-/** Goes by the message, which is all that is sure to survive a passage between threads. */
-export const isDiskFault = (error: unknown): boolean => /\((ENOSPC|EDQUOT|EFBIG|EIO)\)$/.test(causeOf(error));
+/** A full or failing disk, which is no fault of the input or of a run. */
+export class DiskFault extends Error {}
+
+export const isDiskFault = (error: unknown): boolean =>
+  error instanceof DiskFault || isQuota(error) || ['ENOSPC', 'EFBIG', 'EIO'].includes(codeOf(error));
+
+/** Bad input stays as it is. */
+export const cannotWrite = (path: string, cause: unknown): Error =>
+  cause instanceof InputError
+    ? cause
+    : new (isDiskFault(cause) ? DiskFault : Error)(`cannot write ${path}: ${causeOf(cause)}`, { cause });
 
 /** A path that cannot be used is bad input. A full or failing disk is not. */
 export function asInput<T>(lead: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    throw new (isDiskFault(error) ? Error : InputError)(`${lead}: ${causeOf(error)}`);
+    throw new (isDiskFault(error) ? DiskFault : InputError)(`${lead}: ${causeOf(error)}`);
   }
 }
 
@@ -128,7 +139,7 @@ function changing(path: string, action: (stage: string | undefined) => void): vo
     action(lock?.stage);
   } catch (error) {
     if (lock && (codeOf(error) === 'ESTALE' || !fs.existsSync(lock.stage))) throw new LostLockError(lock);
-    throw new Error(`cannot write ${path}: ${causeOf(error)}`, { cause: error });
+    throw cannotWrite(path, error);
   }
 }
 

@@ -11,8 +11,6 @@ import { asInput, codeOf, heldLocks, type Lock, LostLockError, makeFolder, withS
 const RENEW_MS = 5000;
 /** Twice the 60 s for which NFS may show an old time. */
 export const LAPSE_MS = 120_000;
-/** The first release held an empty `.lock`, and renewed it every second. */
-const EMPTY_LAPSE_MS = 5000;
 /** How long a holder that is known to be alive is given to finish. */
 const WAIT_MS = 3000;
 
@@ -123,14 +121,14 @@ function take(stage: string, name: string): Holder | null {
   });
 }
 
-/** Removes the lock if its holder is dead or long silent, and otherwise says who that is. */
+/** Removes the lock if it is empty or its holder is dead or long silent, and otherwise says who that is. */
 function evict(place: string, now: number): Holder | null {
   const [name = ''] = fs.readdirSync(place).filter((entry) => entry.split('+').length === 4);
   const [, pid, where, host] = name.split('+');
   const renewed = fs.statSync(join(place, name)).mtimeMs;
   const [isHere, age] = [where === machine(), Math.max(0, now - renewed)];
-  if (age < (name ? LAPSE_MS : EMPTY_LAPSE_MS) && (!isHere || isRunning(Number(pid)))) {
-    return { who: name && ` (process ${pid} on ${host})`, isHere, renewed, age };
+  if (name && age < LAPSE_MS && (!isHere || isRunning(Number(pid)))) {
+    return { who: ` (process ${pid} on ${host})`, isHere, renewed, age };
   }
   // By its holder's name, so that a process which decided this long ago cannot evict a newer holder.
   if (name) fs.rmSync(join(place, name), { recursive: true, force: true });

@@ -2,9 +2,9 @@
 import { pathToFileURL } from 'node:url';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { Piscina } from 'piscina';
-import { InputError } from '../support/errors.js';
+import { InputError, messageOf } from '../support/errors.js';
 import type { OnProgress, Progress } from '../support/progress.js';
-import { heldLocks, type Lock, LostLockError, packageFile } from './files.js';
+import { DiskFault, heldLocks, isDiskFault, type Lock, LostLockError, packageFile } from './files.js';
 import { thread, unlock } from './lock.js';
 
 /** What a worker's module exports by default. Its input and its result are plain data. */
@@ -34,8 +34,8 @@ interface Job {
 
 type Message = { readonly progress: Progress } | { readonly taken: Lock };
 
-/** An error loses its class between threads, so the two that callers tell apart travel as values. */
-type Reply = { readonly result: unknown } | { readonly refusal: string } | { readonly lost: Lock };
+/** An error loses its class between threads, so those that callers tell apart travel as values. */
+type Reply = { result: unknown } | { refusal: string } | { disk: string } | { lost: Lock };
 
 /** Rejects the jobs that were still running, or not yet begun, when their pool's action ended. */
 export class PoolClosed extends Error {}
@@ -59,6 +59,7 @@ export async function withPool<T>(threads: number, action: (run: RunJob) => Prom
       if (closed) throw closed;
       const reply = await pool.run({ module, input, lock, port }, { signal, transferList: [port] as never });
       if ('refusal' in reply) throw new InputError(reply.refusal);
+      if ('disk' in reply) throw new DiskFault(reply.disk);
       if ('lost' in reply) throw new LostLockError(reply.lost);
       return reply.result;
     } catch (error) {
@@ -95,6 +96,7 @@ export default async function serve({ module, input, lock, port }: Job): Promise
     return { result: await work(input, (progress: Progress) => send({ progress })) };
   } catch (error) {
     if (error instanceof InputError) return { refusal: error.message };
+    if (isDiskFault(error)) return { disk: messageOf(error) };
     if (error instanceof LostLockError) return { lost: error.lock };
     throw error;
   } finally {

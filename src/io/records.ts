@@ -1,12 +1,11 @@
 // Files whose rows have named fields, one of them a board: data sets and answers, as JSON lines or CSV.
-import { createWriteStream, renameSync, rmSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import type { Board } from '../game/board.js';
 import { checkBoard, parseBoard } from '../game/notation.js';
-import { InputError, messageOf } from '../support/errors.js';
-import { checkWritable } from './files.js';
+import { InputError, readingAt } from '../support/errors.js';
+import { cannotWrite, checkWritable } from './files.js';
 
 export interface BoardRecord {
   readonly board: Board;
@@ -24,7 +23,7 @@ export function parseRecords(text: string, source: string): BoardRecord[] | null
   const header = HEADER.exec(text.slice(0, 10_000));
   if (/^\s*(\[\s*)?\{/.test(text)) {
     const lines = /^\s*\[/.test(text) ? [text] : text.split('\n');
-    const read = (line: string, i: number) => within(`${source}, line ${i + 1}`, () => [JSON.parse(line)].flat());
+    const read = (line: string, i: number) => readingAt(`${source}, line ${i + 1}`, () => [JSON.parse(line)].flat());
     return lines.flatMap((line, i) => (line.trim() ? read(line, i).map((row) => recordOf(row, source, i + 1)) : []));
   }
   if (!header) return null;
@@ -36,19 +35,11 @@ export function parseRecords(text: string, source: string): BoardRecord[] | null
     trim: true,
     relax_column_count_less: true,
   } as const;
-  const rows = within(source, () =>
+  const rows = readingAt(source, () =>
     parse<{ record: object; info: { lines: number } }>(text.slice(header.index).replace(/\r\n?/g, '\n'), options),
   );
   const filled = rows.filter(({ record }) => Object.values(record).some(Boolean));
   return filled.map(({ record, info }) => recordOf(record, source, above + info.lines));
-}
-
-function within<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw new InputError(`${place}: ${messageOf(error).split('\n')[0].slice(0, 200)}`);
-  }
 }
 
 function recordOf(row: unknown, source: string, line: number): BoardRecord {
@@ -56,7 +47,7 @@ function recordOf(row: unknown, source: string, line: number): BoardRecord {
   const fields = Object.fromEntries(Object.entries(Object(row)).map(([key, value]) => [key.toLowerCase(), value]));
   const { board } = fields;
   return {
-    board: within(place, () => (typeof board === 'string' ? parseBoard(board) : checkBoard(board))),
+    board: readingAt(place, () => (typeof board === 'string' ? parseBoard(board) : checkBoard(board))),
     fields,
     place,
   };
@@ -85,9 +76,10 @@ export async function writeRecords(path: string, rows: Iterable<object>): Promis
   }
   const partial = `${path}.${process.pid}.partial`;
   try {
-    await pipeline(chunks, createWriteStream(partial, { flush: true }));
-    renameSync(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
+    await writeFile(partial, chunks(), { flush: true });
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw cannotWrite(path, error);
   }
 }

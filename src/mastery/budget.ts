@@ -16,25 +16,12 @@ const MAX_HEAP_BYTES = 1_000_000_000;
 /** Ends a search. Whoever catches it has learned nothing about the items that were not reached. */
 export class OverBudget extends Error {}
 
-export interface Meter {
-  readonly states: number;
-  readonly maxWork: number;
-  /** The work so far. */
-  spent(): number;
-  /** Counts states that are kept in typed arrays. */
-  keep(states: number): void;
-  /** Counts objects and strings. */
-  keepBytes(bytes: number): void;
-  /** Runs a job whose states are dropped when it ends. Its work still counts. */
-  scoped<T>(job: () => T): T;
-  work(units: number): void;
-  /** Gives the next search the whole budget. Objects and strings that are still kept go on counting as such. */
-  renew(): void;
-}
+export type Meter = ReturnType<typeof meter>;
 
-export function meter(budget: number): Meter {
+export function meter(budget: number) {
   const maxWork = budget * WORK_PER_STATE;
   let [kept, heap, spent] = [0, 0, 0];
+  /** Counts states that are kept in typed arrays. */
   function keep(states: number): void {
     kept += states;
     if (kept > budget) throw new OverBudget(`it needs more than the budget of ${grouped(budget)} states`);
@@ -42,14 +29,17 @@ export function meter(budget: number): Meter {
   return {
     states: budget,
     maxWork,
+    /** The work so far. */
     spent: () => spent,
     keep,
-    keepBytes(bytes) {
+    /** Counts objects and strings. */
+    keepBytes(bytes: number) {
       heap += bytes;
       if (heap > MAX_HEAP_BYTES) throw new OverBudget('the boards and memories that it must keep pass 1 GB');
       keep(bytes / STATE_BYTES);
     },
-    scoped(job) {
+    /** Runs a job whose states are dropped when it ends. Its work still counts. */
+    scoped<T>(job: () => T): T {
       const before = [kept, heap];
       try {
         return job();
@@ -57,10 +47,11 @@ export function meter(budget: number): Meter {
         [kept, heap] = before;
       }
     },
+    /** Gives the next search the whole budget. Objects and strings that are still kept go on counting as such. */
     renew() {
       [kept, spent] = [0, 0];
     },
-    work(units) {
+    work(units: number) {
       spent += units;
       if (spent > maxWork) throw new OverBudget(`it needs more work than a budget of ${grouped(budget)} states allows`);
     },

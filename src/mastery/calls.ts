@@ -1,7 +1,7 @@
 // A limit on the calls to a user's agent. The work is planned on a stand-in, since a sample's size must be fixed in advance.
 import { type Agent, type FrameAgent, hasMemory, type Reply } from '../agent/agent.js';
-import { predictAll } from '../agent/decide.js';
-import { asMove, trust } from '../agent/guard.js';
+import { oneByOne, predictAll } from '../agent/decide.js';
+import { replyText, traitsOf, trust } from '../agent/guard.js';
 import { directOf, recheck } from '../agent/recheck.js';
 import type { History } from '../game/board.js';
 import { makeGame } from '../game/notation.js';
@@ -14,7 +14,6 @@ const [PLANNED, RECHECKED] = [0.85, 0.05];
 
 /** Asks about each history once, one at a time, and throws `fault` rather than ask about more than `most`. */
 function metered(agent: FrameAgent, ask: (history: History) => Reply | Promise<Reply>, most: number, fault: Error) {
-  const { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, frames } = agent;
   const answers = new Map<string, Reply | Promise<Reply>>();
   function move(history: History) {
     const key = history.join(' ');
@@ -22,18 +21,19 @@ function metered(agent: FrameAgent, ask: (history: History) => Reply | Promise<R
     if (!answers.has(key)) answers.set(key, ask(history));
     return answers.get(key) ?? null;
   }
-  return { name, rules, bits, heaps, maxHeaps, maxStones, feed, assumes, frames, move };
+  return { ...traitsOf(agent), frames: agent.frames, move };
 }
 
 /** Runs `score` with the largest budget at which a perfect player, which is asked the most, stays within the limit. */
 export async function withinCalls<T>(
   task: Task,
   maxCalls: number,
-  score: (agent: Agent, budget: number, isTrial: boolean) => Promise<T>,
+  score: (agent: Agent, options: Pick<Task, 'budget' | 'onProgress'>) => Promise<T>,
 ): Promise<T> {
   checkInteger('maxCalls', maxCalls, 1);
+  const { onProgress } = task;
   // Tables and weights are played by nimgym, and call nothing.
-  if (task.agent.model) return score(task.agent, task.budget, false);
+  if (task.agent.model) return score(task.agent, { budget: task.budget, onProgress });
   const agent = directOf(task.agent);
   if (hasMemory(agent))
     throw new InputError(`a limit on calls needs an agent that reads boards, and ${quote(agent.name)} keeps a memory`);
@@ -48,7 +48,7 @@ export async function withinCalls<T>(
   for (; ; budget = Math.floor(0.75 * budget)) {
     if (budget < 1) throw tooMany;
     try {
-      await score(trust(metered(agent, perfect, PLANNED * maxCalls, tooMany)), budget, true);
+      await score(trust(metered(agent, perfect, PLANNED * maxCalls, tooMany)), { budget, onProgress() {} });
       break;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -56,20 +56,14 @@ export async function withinCalls<T>(
   }
   const sample = recheck<History>(`agent ${quote(agent.name)}`);
   const ask = async (history: History) => (await predictAll(agent, [history]))[0];
-  const textOf = (reply: Reply) => JSON.stringify(asMove(reply));
   async function noted(history: History): Promise<Reply> {
     const reply = await ask(history);
-    sample.note(4 * history.length * history[0].length, () => [history, textOf(reply)]);
+    sample.note(4 * history.length * history[0].length, () => [history, replyText(reply)]);
     return reply;
-  }
-  async function again(histories: History[]): Promise<string[]> {
-    const replies = [];
-    for (const history of histories) replies.push(textOf(await ask(history)));
-    return replies;
   }
   const kept = Math.ceil(RECHECKED * maxCalls);
   const overLimit = new OverBudget(`it needs more than the limit of ${grouped(maxCalls)} calls`);
-  const result = await score(metered(agent, noted, maxCalls - kept, overLimit), budget, false);
-  await sample.run(again, makeGame, kept);
+  const result = await score(metered(agent, noted, maxCalls - kept, overLimit), { budget, onProgress });
+  await sample.run(async (histories) => (await oneByOne(histories, ask)).map(replyText), makeGame, kept);
   return result;
 }

@@ -47,6 +47,18 @@ export interface MasteryOptions<Asked extends Mastery = Mastery> {
   readonly onProgress?: OnProgress;
 }
 
+/** The options that `accuracy` takes too. */
+export const SHARED_OPTIONS = {
+  rules: 1,
+  role: 1,
+  method: 1,
+  samples: 1,
+  seed: 1,
+  budget: 1,
+  maxCalls: 1,
+  onProgress: 1,
+} as const;
+
 /** Scores `agent` on a family of starting boards. The caller closes the agent. */
 export function mastery<Asked extends Mastery = Mastery>(
   agent: Agent,
@@ -64,14 +76,10 @@ export async function mastery<Asked extends Mastery = Mastery>(
   spec: FamilySpec | AnyWidthSpec,
   options: MasteryOptions<Asked> = {},
 ): Promise<MasteryResult<Asked, number | 'any'>> {
-  const { task, method, asked } = readOptions(given, spec, options);
-  const { maxCalls, onProgress, ...rest } = options;
-  if (maxCalls !== undefined) {
-    return withinCalls(task, maxCalls, (agent, budget, isTrial) =>
-      mastery(agent, spec, { ...rest, budget, onProgress: isTrial ? undefined : onProgress }),
-    );
-  }
-  const { agent } = task;
+  const { task, method, asked } = checkMastery(given, spec, options);
+  const { maxCalls, ...rest } = options;
+  if (maxCalls !== undefined)
+    return withinCalls(task, maxCalls, (agent, own) => mastery(agent, spec, { ...rest, ...own }));
   const open = asked.filter((name) => hasItems(task, name));
 
   const found = await investigate(task, method, open);
@@ -83,21 +91,17 @@ export async function mastery<Asked extends Mastery = Mastery>(
     scores[name] = await scoreOf(task, name, findings[name] ?? vacuous);
   }
   const isProved = asked.some((name) => scores[name]?.verdict === 'proved');
-  const assumes = await assumptionsOf(agent, given, isProved);
+  const assumes = await assumptionsOf(task.agent, given, isProved);
   return { ...settingOf(task, given, assumes), ...(scores as Record<Asked, Score>) };
 }
 
 /** What the methods find about strong mastery in both roles, with the closed set if that is a proof. */
 export async function strongFinding(given: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions = {}) {
-  const { task, method } = readOptions(given, spec, options);
+  const { task, method } = checkMastery(given, spec, options);
   const { strong } = await crossExamine(task, await investigate(task, method, ['strong']));
   const score = await scoreOf(task, 'strong', strong as Finding);
-  return {
-    task,
-    score,
-    proof: strong?.proof,
-    assumes: await assumptionsOf(task.agent, given, Boolean(strong?.proved)),
-  };
+  await assumptionsOf(task.agent, given, Boolean(strong?.proved));
+  return { task, score, proof: strong?.proof };
 }
 
 /** What a result is about. `given` is the agent as the caller handed it in. */
@@ -116,22 +120,8 @@ export function settingOf(task: Task, given: Agent, assumes: readonly string[]):
 }
 
 /** Refuses at once, and without asking the agent anything, whatever `mastery` would refuse as bad input. */
-export function checkMastery(agent: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions = {}): void {
-  readOptions(agent, spec, options);
-}
-
-function readOptions(given: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions) {
-  checkOptions('mastery', options, {
-    rules: 1,
-    role: 1,
-    method: 1,
-    only: 1,
-    samples: 1,
-    seed: 1,
-    budget: 1,
-    maxCalls: 1,
-    onProgress: 1,
-  });
+export function checkMastery(given: Agent, spec: FamilySpec | AnyWidthSpec, options: MasteryOptions = {}) {
+  checkOptions('mastery', options, { ...SHARED_OPTIONS, only: 1 });
   const task = taskOf(given, spec, options);
   const method = parseChoice('method', options.method ?? 'auto', METHODS);
   const obstacle = obstacleTo(method, task);

@@ -10,7 +10,7 @@ import { randomStream, type Seed } from '../support/random.js';
 import { clopperPearson } from './interval.js';
 import { hasItems } from './items.js';
 import { accepted } from './methods/sampled/draw.js';
-import { batchSize, type Entrant, playsWell } from './record.js';
+import { batchSize, type Entrant, misplayed } from './record.js';
 import type { Interval } from './result.js';
 
 export interface RateOptions {
@@ -59,7 +59,7 @@ async function rateOn(entrant: Entrant, heaps: number, total: number, board: (in
   for (let done = 0; done < total; done += batchSize(heaps)) {
     const length = Math.min(batchSize(heaps), total - done);
     const games = Array.from({ length }, (_, i) => ({ start: board(done + i), moves: [] }));
-    passed += (await playsWell(entrant, games)).filter(Boolean).length;
+    passed += length - (await misplayed(entrant, games)).length;
   }
   return { passed, total, rate: passed / total, interval: clopperPearson(passed, total) };
 }

@@ -34,10 +34,8 @@ export function recordGame(history: History): GameRecord {
 /** The agent's move at the end of each game. It is handed copies, so it cannot change what it is judged on. */
 export async function repliesTo(agent: Agent, games: readonly GameRecord[]): Promise<Reply[]> {
   if (hasMemory(agent)) return games.map((game) => replyFromMemory(agent, game));
-  return decideAll(
-    agent,
-    games.map((game) => historyOf(game, agent.frames)),
-  );
+  const histories = games.map((game) => historyOf(game, agent.frames));
+  return decideAll(agent, histories);
 }
 
 function replyFromMemory(agent: MemoryAgent, { start, moves }: GameRecord): Reply {
@@ -57,10 +55,10 @@ export interface Entrant {
   readonly solution: Solution;
 }
 
-/** For each game, whether the agent's move at its end is a winning one. */
-export async function playsWell({ agent, solution }: Entrant, games: readonly GameRecord[]): Promise<boolean[]> {
+/** The games at whose end the agent's move does not win. */
+export async function misplayed({ agent, solution }: Entrant, games: readonly GameRecord[]): Promise<GameRecord[]> {
   const replies = await repliesTo(agent, games);
-  return games.map((game, i) => solution.isWinningMove(boardAfter(game), replies[i]));
+  return games.filter((game, i) => !solution.isWinningMove(boardAfter(game), replies[i]));
 }
 
 /** How many requests of `cells` heap sizes each go into one batch. */

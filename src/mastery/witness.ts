@@ -1,7 +1,7 @@
 import type { Reply } from '../agent/agent.js';
 import { isLegal, moveTo } from '../game/board.js';
 import { makeBoard } from '../game/notation.js';
-import { nim, rulesName } from '../game/rules.js';
+import { rulesName } from '../game/rules.js';
 import { quote } from '../support/errors.js';
 import { endsOnItem, isStart } from './items.js';
 import { playMatches, rematch } from './matches.js';
@@ -17,7 +17,7 @@ const MAX_CELLS = 2_000_000;
  * failure: whatever found it, it is reported only through here.
  */
 export async function confirm(task: Task, mastery: Mastery, game: GameRecord): Promise<Witness> {
-  const { rules, optimalMove } = task.solution;
+  const { rules, optimalMove, summaryName } = task.solution;
   const board = boardAfter(game);
   const where = makeBoard(board);
   if (!isStart(task.family, game.start) || !endsOnItem(task, game, mastery)) {
@@ -36,7 +36,8 @@ export async function confirm(task: Task, mastery: Mastery, game: GameRecord): P
     history: historyOf(game, frames),
     role: seatIn(game),
     move: typeof move?.heap === 'number' && typeof move.to === 'number' ? moveTo(move.heap, move.to, move.rest) : null,
-    ...(rules !== nim && {
+    // Without a summary that people can work out, a reader needs to be told these.
+    ...(!summaryName && {
       rules: rulesName(rules),
       legal: isLegal(board, move, rules),
       winning: optimalMove(board) ?? undefined,

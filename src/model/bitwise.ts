@@ -28,7 +28,7 @@ export interface BitwiseMachine extends Model {
 
 export const isBitwise = (model?: Model): model is BitwiseMachine => model?.format === BITWISE_FORMAT.format;
 
-/** A checked and frozen copy of a bitwise machine file's JSON value. `source` starts the message if it is refused. */
+/** A checked copy of a bitwise machine file's JSON value. `source` starts the message if it is refused. */
 export function parseBitwise(value: unknown, source: string): BitwiseMachine {
   const { head, fields } = headOf(value, BITWISE_FORMAT, ['column', 'heap'], source);
   const [inColumn, inHeap] = [`${source}: column`, `${source}: heap`];
@@ -40,19 +40,19 @@ export function parseBitwise(value: unknown, source: string): BitwiseMachine {
       `${source} has ${grouped(heaps)} heap states times ${grouped(columns)} column states, over the limit of ${grouped(MAX_BITWISE_PAIRS)}`,
     );
   }
-  return Object.freeze({
+  return {
     ...head(1),
-    column: Object.freeze({
+    column: {
       start: table(column.start, [], 0, columns - 1, `${inColumn}.start`),
       step: table(column.step, [columns, 2], 0, columns - 1, `${inColumn}.step`),
-    }),
-    heap: Object.freeze({
+    },
+    heap: {
       start: table(heap.start, [], 0, heaps - 1, `${inHeap}.start`),
       step: table(heap.step, [heaps, columns, 2], 0, heaps - 1, `${inHeap}.step`),
       out: table(heap.out, [heaps, columns, 2], 0, 1, `${inHeap}.out`),
       score: table(heap.score, [heaps], ...SCORES, `${inHeap}.score`),
-    }),
-  }) as BitwiseMachine;
+    },
+  } as BitwiseMachine;
 }
 
 /** The machine at one width. Its state is that of each column, lowest first. */

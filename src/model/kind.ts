@@ -1,15 +1,35 @@
 // What a kind of model is, and the checks that the kinds share.
 import type { Bidder, Model } from '../agent/agent.js';
 import { checkRules, MAX_TABLE_BITS, type RulesRecord, type RulesSpec, recordOf } from '../game/rules.js';
-import { grouped, InputError, messageOf, quote, show } from '../support/errors.js';
+import { grouped, InputError, quote, readingAt, show } from '../support/errors.js';
 import { checkFormat, type Format } from '../support/format.js';
 
 export interface Kind<M extends Model> extends Format {
-  /** A checked copy of a stored value, frozen and in the newest version. `source` starts the message if it is refused. */
+  /** A checked copy of a stored value, in the newest version. `source` starts the message if it is refused. */
   parse(value: unknown, source: string): M;
   /** How a parsed model plays. `bits` is its own width if it has one. */
   bidder(model: M, name: string, bits: number): Bidder;
 }
+
+// V8 reads a frozen array several times as slowly as a plain one. So a parsed model is kept twice: users are given a
+// frozen twin, while play and the provers read the copy that it was made from, which nobody else can reach.
+const originals = new WeakMap<object, Model>();
+
+function frozenCopy(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy));
+  return Object.freeze(Object.fromEntries(Object.entries(value).map(([key, part]) => [key, frozenCopy(part)])));
+}
+
+/** The frozen twin of a model that has just been parsed. */
+export function frozen<M extends Model>(model: M): M {
+  const twin = frozenCopy(model) as M;
+  originals.set(twin, model);
+  return twin;
+}
+
+/** The copy to read. A model that is no frozen twin stays as it is. */
+export const plain = <M extends Model>(model: M): M => (originals.get(model) as M | undefined) ?? model;
 
 /** `value`, unless it is no object or has another key. */
 export function withKeys<K extends string>(value: unknown, keys: readonly K[], place: string): Record<K, unknown> {
@@ -29,13 +49,9 @@ export function headOf<K extends string>(value: unknown, kind: Format, keys: rea
   if (version === 1 && kind.version > 1 && rules !== 'nim')
     throw new InputError(`${source} states rules, so its version must be 2`);
   function head(bits: number) {
-    try {
-      const game = checkRules(rules as RulesRecord, bits);
-      const record = recordOf(game, Math.min(game.bits, MAX_TABLE_BITS));
-      return { format: kind.format, version: kind.version, rules: record, ...(about !== undefined && { about }) };
-    } catch (error) {
-      throw new InputError(`${source}: ${messageOf(error)}`);
-    }
+    const game = readingAt(source, () => checkRules(rules as RulesRecord, bits));
+    const record = readingAt(source, () => recordOf(game, Math.min(game.bits, MAX_TABLE_BITS)));
+    return { format: kind.format, version: kind.version, rules: record, ...(about !== undefined && { about }) };
   }
   return { head, fields: all as Record<K, unknown> };
 }
@@ -46,7 +62,7 @@ export function lengthOf(value: unknown, place: string): number {
   throw new InputError(`${place} lists no states`);
 }
 
-/** A frozen copy of nested lists of this shape, which hold whole numbers from `min` to `max`. */
+/** A copy of nested lists of this shape, which hold whole numbers from `min` to `max`. */
 export function table<T>(value: unknown, shape: readonly number[], min: number, max: number, place: string): T {
   const path: number[] = [];
   const at = (depth: number) => place + path.slice(0, depth).reduce((text, index) => `${text}[${index}]`, '');
@@ -62,7 +78,7 @@ export function table<T>(value: unknown, shape: readonly number[], min: number, 
     }
     const entries = [];
     for (path[depth] = 0; path[depth] < entry.length; path[depth]++) entries.push(copy(entry[path[depth]], depth + 1));
-    return Object.freeze(entries);
+    return entries;
   }
   return copy(value, 0) as T;
 }

@@ -2,7 +2,7 @@
 import type { Bidder, Model } from '../agent/agent.js';
 import { trust } from '../agent/guard.js';
 import { checkInteger, grouped, InputError } from '../support/errors.js';
-import { headOf, type Kind, lengthOf, SCORES, table } from './kind.js';
+import { frozen, headOf, type Kind, lengthOf, SCORES, table } from './kind.js';
 
 export const MACHINE_FORMAT = { format: 'nimgym-machine', version: 2 } as const;
 
@@ -38,8 +38,7 @@ export const isMachine = (model?: Model): model is Machine => model?.format === 
 
 const KEYS = ['bits', 'start', 'step', 'to', 'rest', 'score', 'latch', 'stream', 'carry'] as const;
 
-/** Validates a machine file's JSON value, and gives a frozen copy. `source` starts the message if it is refused. */
-export function parseMachine(value: unknown, source: string): Machine {
+function parse(value: unknown, source: string): Machine {
   const { head, fields } = headOf(value, MACHINE_FORMAT, KEYS, source);
   const bits = checkInteger(`${source}: bits`, fields.bits, 1, MAX_MACHINE_BITS);
   const [states, rows] = [lengthOf(fields.step, `${source}: step`), 2 ** bits];
@@ -59,15 +58,11 @@ export function parseMachine(value: unknown, source: string): Machine {
     const row = rests.findIndex((rest, row) => rest > Math.max(machine.to[state][row], 0));
     if (row >= 0) throw new InputError(`${source}: rest[${state}][${row}] must not be above to[${state}][${row}]`);
   }
-  return Object.freeze(machine);
+  return machine;
 }
 
-/** V8 reads a frozen array several times as slowly as a plain one. */
-const thawed = (rows: Table): Table => Array.from(rows, (row) => [...row]);
-
 function play(machine: Machine, name: string): Bidder<number> {
-  const { rules, bits, start, rest, latch, stream, carry } = machine;
-  const [step, to, score] = [machine.step, machine.to, machine.score].map(thawed);
+  const { rules, bits, start, step, to, rest, score, latch, stream, carry } = machine;
   return {
     ...{ name, rules, bits, start },
     step: (state, row) => step[state][row],
@@ -79,11 +74,14 @@ function play(machine: Machine, name: string): Bidder<number> {
   };
 }
 
-export const MACHINE: Kind<Machine> = { ...MACHINE_FORMAT, parse: parseMachine, bidder: play };
+export const MACHINE: Kind<Machine> = { ...MACHINE_FORMAT, parse, bidder: play };
+
+/** Validates a machine file's JSON value, and gives a frozen copy. `source` starts the message if it is refused. */
+export const parseMachine = (value: unknown, source: string): Machine => frozen(parse(value, source));
 
 /** The bidder that plays from a validated copy of these tables. */
 export const machineBidder = (machine: Machine, name: string): Bidder<number> =>
-  trust(play(parseMachine(machine, name), name));
+  trust(play(parse(machine, name), name));
 
 export function tooLarge(source: string, bits: number): InputError {
   const states = grouped(MAX_MACHINE_ENTRIES / 2 ** bits);

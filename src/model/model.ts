@@ -1,11 +1,13 @@
 // The inside of an agent as data. Play is derived from it here, so what is proved is what plays.
+
 import type { Agent, Bidder, Feed, Model } from '../agent/agent.js';
 import { agentOf, type Predictor, playBoard, withPredictions } from '../agent/bidder.js';
 import { derived, trust } from '../agent/guard.js';
 import { bitsFor, type History, MAX_BITS } from '../game/board.js';
 import { checkInteger, checkOptions, InputError } from '../support/errors.js';
+import { remembered } from '../support/remembered.js';
 import { BITWISE } from './bitwise.js';
-import type { Kind } from './kind.js';
+import { frozen, type Kind, plain } from './kind.js';
 import { MACHINE } from './machine.js';
 import { BITWISE_NETWORK, NETWORK } from './recurrent/play.js';
 
@@ -17,19 +19,17 @@ function kindOf(value: unknown, source: string): Kind<Model> {
   throw new InputError(`${source} is damaged or is not a ${MACHINE.format} file`);
 }
 
-const parsed = new WeakSet<object>();
-
 /** A checked and frozen copy of a model of any kind. `source` starts the message if it is refused. */
 export function parseModel(value: unknown, source: string): Model {
-  const model = parsed.has(value as object) ? (value as Model) : kindOf(value, source).parse(value, source);
-  parsed.add(model);
-  return model;
+  const isParsed = plain(value as Model) !== value;
+  return isParsed ? (value as Model) : frozen(kindOf(value, source).parse(value, source));
 }
 
 /** How a model plays. One that has no width of its own takes `bits`. */
 export function modelBidder(given: Model, name: string, bits?: number): Bidder {
   const model = parseModel(given, name);
-  return trust(kindOf(model, name).bidder(model, name, model.bits ?? checkInteger('bits', bits, 1, MAX_BITS)));
+  const width = model.bits ?? checkInteger('bits', bits, 1, MAX_BITS);
+  return trust({ ...kindOf(model, name).bidder(plain(model), name, width), rules: model.rules });
 }
 
 export interface ModelOptions {
@@ -44,11 +44,12 @@ export function modelAgent(given: Model, name = 'unnamed', options: ModelOptions
   checkOptions('modelAgent', options, { feed: 1, predictorAt: 1 });
   const { feed = 'decision', predictorAt } = options;
   const model = parseModel(given, name);
-  const atWidth = (bits: number) => agentOf(modelBidder(model, name, bits), feed, model, predictorAt?.(bits));
+  const bidderAt = remembered((bits: number) => modelBidder(model, name, bits));
+  const atWidth = (bits: number) => agentOf(bidderAt(bits), feed, { model }, predictorAt?.(bits));
   if (model.bits !== undefined) return atWidth(model.bits);
   function move(history: History) {
     const board = history[history.length - 1];
-    const bidder = modelBidder(model, name, bitsFor(board));
+    const bidder = bidderAt(bitsFor(board));
     return playBoard(bidder, bidder.start, board).move;
   }
   const traits = { name, rules: model.rules, feed, model, atWidth, frames: 1 };

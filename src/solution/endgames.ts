@@ -70,9 +70,9 @@ const endgamesOf = remembered((solution: Solution) => {
       return sets[size];
     }
     function reachUpTo(top: number): number {
-      let set = 0;
-      for (let size = 0; size <= Math.min(alike(top), limit); size++) set |= reach(size);
-      return set | reach(top);
+      let set = reach(top);
+      for (let size = 0; size <= Math.min(alike(top), limit) && set !== ANYTHING; size++) set |= reach(size);
+      return set;
     }
     return { whole: 2 * (2 ** endgame.length - 1), reach, reachUpTo };
   }

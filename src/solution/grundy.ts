@@ -55,7 +55,8 @@ function computed(rules: Ruleset): Grundy {
     }
     const more = new Uint16Array(2 * known);
     more.set(values);
-    const seenAt = new Int32Array(2 ** 16);
+    // A value is at most the length of the longest game, which splitting can double.
+    const seenAt = new Int32Array(Math.min(2 ** 16, 2 * more.length));
     for (let from = known; from < more.length; from++) {
       if (mostTaken) {
         if (rules.allows(from, 0)) seenAt[0] = from;

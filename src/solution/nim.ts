@@ -47,6 +47,7 @@ export const NIM = {
   ...bouton({ add: (sum, size) => sum ^ size, isLost: (sum) => sum === 0 }, (sum, from) => sum ^ from),
   summaryOf: nimSum,
   summaryName: 'nim-sum',
+  byColumns: true,
 };
 
 /** The summary is 4 times the nim-sum, plus the number of heaps above 1, stopped at 2. */

@@ -26,6 +26,8 @@ export interface Solution extends Fold, Searches {
   readonly rules: Ruleset;
   /** What people call the summary, where it is a number that they can work out, and that is 0 on the lost boards. */
   readonly summaryName?: string;
+  /** Whether a move wins exactly when it leaves every column of bits even, as the proofs for every width assume. */
+  readonly byColumns?: boolean;
   /** The largest size that summaries hold for. What is asked about whole boards holds for any size. */
   readonly top: number;
   summaryOf(board: Board): number;

@@ -7,6 +7,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** What `read` gives. Whatever it throws is bad input, whose one line starts with `place`. */
+export function readingAt<T>(place: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new InputError(`${place}: ${messageOf(error).split('\n')[0].slice(0, 1000)}`);
+  }
+}
+
 /** A user's text as it may appear in a one-line message: quoted, escaped and cut short. */
 export function quote(text: string, limit = 60): string {
   return JSON.stringify(text.length > limit ? `${text.slice(0, limit)}…` : text);

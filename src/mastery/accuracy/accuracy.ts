@@ -2,22 +2,21 @@
 import { type Agent, type FrameAgent, readsOneBoard } from '../../agent/agent.js';
 import { predictAll } from '../../agent/decide.js';
 import { isOver, randomBoard } from '../../game/board.js';
-import { type FamilySpec, mostHeaps, randomStart } from '../../game/family.js';
+import { type FamilySpec, randomStart } from '../../game/family.js';
 import { checkOptions, grouped, InputError, parseChoice, quote } from '../../support/errors.js';
 import { randomStream } from '../../support/random.js';
 import { OverBudget, withinBudget } from '../budget.js';
 import { withinCalls } from '../calls.js';
 import { assumptionsOf } from '../evidence.js';
 import { clopperPearson } from '../interval.js';
-import { type MasteryOptions, settingOf, taskOf } from '../mastery.js';
+import { type MasteryOptions, SHARED_OPTIONS, settingOf, taskOf } from '../mastery.js';
 import { exactObstacle } from '../methods/exact/exact.js';
-import { batchSize } from '../record.js';
 import type { Interval, Setting } from '../result.js';
 import type { Task } from '../task.js';
 import { assumptionLines, intervalText, percentText, sentence, tableLines } from '../text.js';
 import { enumerate } from './enumerate.js';
 import { sample } from './sample.js';
-import { newTally, type Tally, tallyBoards } from './tally.js';
+import { boardsAtOnce, newTally, type Tally, tallyBoards } from './tally.js';
 
 export const ACCURACY_METHODS = ['auto', 'exact', 'sampled'] as const;
 
@@ -56,17 +55,9 @@ export interface AccuracyResult extends Setting, Readonly<Record<Key, number | n
   readonly reason: string | null;
 }
 
-function readOptions(given: Agent, spec: FamilySpec, options: AccuracyOptions) {
-  checkOptions('accuracy', options, {
-    rules: 1,
-    role: 1,
-    method: 1,
-    samples: 1,
-    seed: 1,
-    budget: 1,
-    maxCalls: 1,
-    onProgress: 1,
-  });
+/** Refuses at once, and without asking the agent anything, what `accuracy` would refuse in its options. */
+export function checkAccuracy(given: Agent, spec: FamilySpec, options: AccuracyOptions = {}) {
+  checkOptions('accuracy', options, SHARED_OPTIONS);
   if ((spec?.bits as unknown) === 'any')
     throw new InputError('accuracy counts boards, so it needs one width: give --bits B');
   const task = taskOf(given, spec, options);
@@ -82,20 +73,12 @@ function readOptions(given: Agent, spec: FamilySpec, options: AccuracyOptions) {
   return { task: { ...task, agent }, method, obstacle };
 }
 
-/** Refuses at once, and without asking the agent anything, what `accuracy` would refuse in its options. */
-export function checkAccuracy(agent: Agent, spec: FamilySpec, options: AccuracyOptions = {}): void {
-  readOptions(agent, spec, options);
-}
-
 /** Scores the moves, the policy and the values of an agent that reads one board. The caller closes the agent. */
 export async function accuracy(given: Agent, spec: FamilySpec, options: AccuracyOptions = {}): Promise<AccuracyResult> {
-  const { task, method, obstacle } = readOptions(given, spec, options);
-  const { maxCalls, onProgress, ...rest } = options;
-  if (maxCalls !== undefined) {
-    return withinCalls(task, maxCalls, (agent, budget, isTrial) =>
-      accuracy(agent, spec, { ...rest, budget, onProgress: isTrial ? undefined : onProgress }),
-    );
-  }
+  const { task, method, obstacle } = checkAccuracy(given, spec, options);
+  const { maxCalls, ...rest } = options;
+  if (maxCalls !== undefined)
+    return withinCalls(task, maxCalls, (agent, own) => accuracy(agent, spec, { ...rest, ...own }));
   const tally = newTally();
   const win = method === 'sampled' || obstacle ? undefined : await withinBudget(() => enumerate(task, tally));
   const passedOver = win instanceof OverBudget ? win.message : method === 'auto' ? obstacle : null;
@@ -129,7 +112,7 @@ async function onStarts(task: Task & { readonly agent: FrameAgent }): Promise<Ac
   const { family, solution } = task;
   if (family.kind !== 'list') return null;
   const [boards, tally] = [family.boards.filter(solution.isItem), newTally()];
-  const batch = batchSize(mostHeaps(family) * 2 ** Math.min(family.bits, 8));
+  const batch = boardsAtOnce(family);
   for (let done = 0; done < boards.length; done += batch)
     await tallyBoards(task, boards.slice(done, done + batch), tally);
   return {
@@ -165,31 +148,26 @@ export async function hasPredictions(
   const starts = Array.from({ length: 16 }, () =>
     family.kind === 'any' ? randomBoard(3, family.bits, random) : randomStart(family, random),
   );
-  const open = starts.filter((start) => !isOver(start, solution.rules)).slice(0, 4);
-  const replies =
-    open.length > 0
-      ? await predictAll(
-          agent,
-          open.map((start) => [start]),
-        )
-      : [];
+  const open = starts.flatMap((start) => (isOver(start, solution.rules) ? [] : [[start]]));
+  const replies = await predictAll(agent, open.slice(0, 4));
   return replies.some((reply) => (reply?.policy ?? reply?.value ?? null) !== null);
 }
 
 /** The result as the command prints it. */
 export function accuracyLines(result: AccuracyResult): string[] {
   const { starts, method, boards, intervals, distribution, reason } = result;
-  const rows = (Object.keys(ACCURACY_MEANINGS) as Key[]).map((key) => {
-    const [score, interval] = [result[key], key === 'win' ? null : intervals?.[key]];
+  function row(name: string, score: number | null, meaning: string, interval?: Interval | null): string[] {
     const range = intervals ? [interval ? intervalText(interval) : '–'] : [];
-    return [key, score === null ? '–' : percentText(score), ...range, ACCURACY_MEANINGS[key]];
-  });
-  const onStarts = (['move', 'mass'] as const).flatMap((key) => {
-    const meaning = `${key} on the listed boards themselves (${grouped(Number(starts?.winning))} winning)`;
-    return starts
-      ? [[`starts.${key}`, starts[key] === null ? '–' : percentText(starts[key]), ...(intervals ? ['–'] : []), meaning]]
-      : [];
-  });
+    return [name, score === null ? '–' : percentText(score), ...range, meaning];
+  }
+  const listed = `on the listed boards themselves (${grouped(Number(starts?.winning))} winning)`;
+  const rows = [
+    ['score', 'share', ...(intervals ? ['95% interval'] : []), 'meaning'],
+    ...(starts ? (['move', 'mass'] as const).map((key) => row(`starts.${key}`, starts[key], `${key} ${listed}`)) : []),
+    ...(Object.keys(ACCURACY_MEANINGS) as Key[]).map((key) =>
+      row(key, result[key], ACCURACY_MEANINGS[key], key === 'win' ? null : intervals?.[key]),
+    ),
+  ];
   const counted = `${grouped(BigInt(boards.winning))} winning and ${grouped(BigInt(boards.lost))} lost boards`;
   const notes = [
     method === 'exact' ? `enumerated: all ${counted}` : `sampled: ${counted}, so win is not known`,
@@ -198,14 +176,6 @@ export function accuracyLines(result: AccuracyResult): string[] {
     !result.hasPolicy && 'it gives no policy, so its move has all the probability',
     result.valueWinning === null && result.valueLost === null && 'it gives no values',
   ];
-  return [
-    ...tableLines(result, [
-      ['score', 'share', ...(intervals ? ['95% interval'] : []), 'meaning'],
-      ...onStarts,
-      ...rows,
-    ]),
-    '',
-    ...notes.flatMap((note) => (note ? sentence(note) : [])),
-    ...assumptionLines(result),
-  ];
+  const sentences = notes.flatMap((note) => (note ? sentence(note) : []));
+  return [...tableLines(result, rows), '', ...sentences, ...assumptionLines(result)];
 }

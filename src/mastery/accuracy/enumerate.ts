@@ -1,14 +1,15 @@
 // Every board on which the agent can be to move, and its chance of winning from each start.
+
 import type { FrameAgent } from '../../agent/agent.js';
 import { type Board, isOver } from '../../game/board.js';
-import { type FiniteFamily, mostHeaps } from '../../game/family.js';
+import type { FiniteFamily } from '../../game/family.js';
+import { groupsOf } from '../../support/lists.js';
 import { takesSeat, winnerOf } from '../items.js';
 import { reach } from '../methods/exact/any-play.js';
 import { chargeLargestStart, searchOf } from '../methods/exact/exact.js';
 import type { Search } from '../methods/exact/states.js';
-import { batchSize } from '../record.js';
 import type { Task } from '../task.js';
-import { type Tally, tallyBoards } from './tally.js';
+import { boardsAtOnce, type Tally, tallyBoards } from './tally.js';
 
 const UNKNOWN = -1;
 
@@ -22,15 +23,14 @@ const heightOf = (board: Board): number => board.reduce((sum, size) => sum + Mat
 function inOrder(search: Search): { order: number[]; size: number } {
   const states = reach(search);
   let size = 0;
-  const byHeight = new Map<number, number[]>();
+  const ids: number[] = [];
   for (let state = 0; state < states.size; state++) {
-    const id = states.board(state);
-    size = Math.max(size, id + 1);
-    if (!states.toMove(state)) continue;
-    const height = heightOf(search.boards.unpack(id));
-    byHeight.get(height)?.push(id) ?? byHeight.set(height, [id]);
+    size = Math.max(size, states.board(state) + 1);
+    if (states.toMove(state)) ids.push(states.board(state));
   }
-  return { order: [...byHeight].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids), size };
+  const height = (id: number) => heightOf(search.boards.unpack(id));
+  const levels = groupsOf(ids, height).sort(([a], [b]) => height(a) - height(b));
+  return { order: levels.flat(), size };
 }
 
 /**
@@ -59,27 +59,19 @@ export async function enumerate(task: Task & { readonly agent: FrameAgent }, tal
     return least;
   }
 
-  const batch = batchSize(mostHeaps(family) * 2 ** Math.min(family.bits, 8));
+  const batch = boardsAtOnce(family);
   const progress = { task: `${agent.name}: accuracy`, total: order.length };
   for (let done = 0; done < order.length; done += batch) {
     task.onProgress({ ...progress, done });
-    const open = order
-      .slice(done, done + batch)
-      .map((id) => ({ id, board: boards.unpack(id) }))
-      .filter(({ id, board }) => {
-        if (!isOver(board, solution.rules)) return true;
-        if (solution.isWinning(board)) chances[id] = 1;
-        return false;
-      });
-    const winning =
-      open.length > 0
-        ? await tallyBoards(
-            task,
-            open.map(({ board }) => board),
-            tally,
-          )
-        : [];
-    for (const [i, { id, board }] of open.entries()) {
+    const [ids, open]: [number[], Board[]] = [[], []];
+    for (const id of order.slice(done, done + batch)) {
+      const board = boards.unpack(id);
+      if (!isOver(board, solution.rules)) ids[open.push(board) - 1] = id;
+      else if (solution.isWinning(board)) chances[id] = 1;
+    }
+    const winning = await tallyBoards(task, open, tally);
+    for (const [i, id] of ids.entries()) {
+      const board = open[i];
       if (!solution.isWinning(board)) continue;
       const chance = winning[i].reduce((sum, [move, p]) => sum + p * chanceAfter(boards.after(id, board, move)), 0);
       chances[id] = Math.min(chance, 1);

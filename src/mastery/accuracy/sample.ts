@@ -5,7 +5,7 @@ import { grouped } from '../../support/errors.js';
 import { randomStream } from '../../support/random.js';
 import { OverBudget, withinBudget } from '../budget.js';
 import { hasItems } from '../items.js';
-import { workFor } from '../methods/sampled/cost.js';
+import { affordable, workFor } from '../methods/sampled/cost.js';
 import { drawnFrom, itemSampler } from '../methods/sampled/draw.js';
 import { batchSize, boardAfter } from '../record.js';
 import type { Task } from '../task.js';
@@ -27,7 +27,7 @@ export async function sample(task: Task & { readonly agent: FrameAgent }, tally:
       // The first board only shows how long a policy is, which is most of the work.
       const [reply] = await predictAll(agent, [[draw()]]);
       const cost = boards.cost + (Array.isArray(reply?.policy) ? reply.policy.length : 0);
-      const total = Math.min(samples, Math.max(4, Math.floor(workFor(task) / cost)));
+      const total = affordable(samples, 4, workFor(task), cost);
       for (;;) {
         task.onProgress({ task: `${agent.name}: sampling ${kind} boards`, total, done: tally[kind] });
         if (tally[kind] >= total) return total;

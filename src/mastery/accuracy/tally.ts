@@ -1,32 +1,31 @@
 // What one reply earns, and the sums of that over boards.
+
 import { chanceIn, type FrameAgent, moveIn, type Policy, type Reply } from '../../agent/agent.js';
 import { predictAll } from '../../agent/decide.js';
 import { type Board, isLegal, type Move, moveTo } from '../../game/board.js';
+import { type Family, mostHeaps } from '../../game/family.js';
 import { makeBoard } from '../../game/notation.js';
 import type { Solution } from '../../solution/solution.js';
 import { InputError, quote, show } from '../../support/errors.js';
+import { batchSize } from '../record.js';
 
 /** How far a policy's sum may be from 1, which allows for 32-bit floats and for probabilities printed short. */
 const TOLERANCE = 1e-3;
 
 type Chance = readonly [move: Move, probability: number];
 
-export interface Tally {
-  winning: number;
-  lost: number;
-  /** The winning boards on which its move wins, and the probability that it puts on winning moves, summed. */
-  moves: number;
-  mass: number;
-  /** The boards of each kind whose value has the right sign. */
-  valuedWinning: number;
-  valuedLost: number;
-  hasPolicy: boolean;
-  hasValue: boolean;
-}
-
-export function newTally(): Tally {
+/**
+ * `moves` counts the winning boards on which the move wins, and `mass` sums the probability on winning moves.
+ * `valuedWinning` and `valuedLost` count the boards whose value has the right sign.
+ */
+export function newTally() {
   return { winning: 0, lost: 0, moves: 0, mass: 0, valuedWinning: 0, valuedLost: 0, hasPolicy: false, hasValue: false };
 }
+
+export type Tally = ReturnType<typeof newTally>;
+
+/** A policy may have an entry for every size of every heap. */
+export const boardsAtOnce = (family: Family): number => batchSize(mostHeaps(family) * 2 ** Math.min(family.bits, 8));
 
 /** Asks about unfinished boards, and counts the replies. Gives, for each board, the winning moves that it may play. */
 export async function tallyBoards(

@@ -106,16 +106,15 @@ function keyOf<T extends object>(value: unknown, choices: T, place: string): key
 }
 
 function vector(value: unknown, length: number, place: string): Vector {
-  const numbers = listOf(value, place, length, length).map((entry, i) => {
+  return listOf(value, place, length, length).map((entry, i) => {
     // Adding 0 turns -0 into 0, which is what a file would give back.
     if (typeof entry === 'number' && Number.isFinite(Math.fround(entry))) return Math.fround(entry) + 0;
     throw new InputError(`${place}[${i}] must be a finite float32 number, not ${show(entry)}`);
   });
-  return Object.freeze(numbers);
 }
 
 const matrix = (value: unknown, rows: number, columns: number, place: string): Matrix =>
-  Object.freeze(listOf(value, place, rows, rows).map((row, i) => vector(row, columns, `${place}[${i}]`)));
+  listOf(value, place, rows, rows).map((row, i) => vector(row, columns, `${place}[${i}]`));
 
 const widthOf = (value: unknown, place: string): number => listOf(Object(value)[0], `${place}[0]`).length;
 
@@ -149,14 +148,14 @@ function parseLayers(value: unknown, inputs: number, place: string, letters?: nu
   const layers: Layer[] = [];
   for (const [i, layer] of listOf(value, place).entries()) {
     const below = i === 0 ? inputs : shownUnits(layers);
-    layers.push(Object.freeze(parseLayer(layer, below, `${place}[${i}]`, i === 0 ? letters : undefined)));
+    layers.push(parseLayer(layer, below, `${place}[${i}]`, i === 0 ? letters : undefined));
   }
-  return Object.freeze(layers);
+  return layers;
 }
 
 function parseStack(given: Record<keyof Stack, unknown>, letters: number, place: string): Stack {
   const tokens = matrix(given.tokens, letters, widthOf(given.tokens, `${place}tokens`), `${place}tokens`);
-  return Object.freeze({ tokens, layers: parseLayers(given.layers, tokens[0].length, `${place}layers`, letters) });
+  return { tokens, layers: parseLayers(given.layers, tokens[0].length, `${place}layers`, letters) };
 }
 
 /** Without `outputs` there may be any number of those, and no layers at all. */
@@ -174,19 +173,17 @@ function parseDense(value: unknown, inputs: number, place: string, outputs?: num
     if (isSloped ? !(typeof slope === 'number' && slope >= 0 && slope <= 1) : slope !== undefined) {
       throw new InputError(`${at}: leaky_relu and elu need a slope from 0 to 1, and no other layer has one`);
     }
-    layers.push(
-      Object.freeze({
-        weight: matrix(given.weight, rows, layers.at(-1)?.bias.length ?? inputs, `${at}.weight`),
-        bias: vector(given.bias, rows, `${at}.bias`),
-        ...(activation && { activation }),
-        ...(isSloped && { slope: Math.fround(slope as number) }),
-      }),
-    );
+    layers.push({
+      weight: matrix(given.weight, rows, layers.at(-1)?.bias.length ?? inputs, `${at}.weight`),
+      bias: vector(given.bias, rows, `${at}.bias`),
+      ...(activation && { activation }),
+      ...(isSloped && { slope: Math.fround(slope as number) }),
+    });
   }
-  return Object.freeze(layers);
+  return layers;
 }
 
-/** A checked and frozen copy of a network's JSON value. `source` starts the message if it is refused. */
+/** A checked copy of a network's JSON value. `source` starts the message if it is refused. */
 export function parseNetwork(value: unknown, source: string): Network {
   const { head, fields } = headOf(value, NETWORK_FORMAT, ['bits', 'tokens', 'layers', 'head', 'moves'], source);
   const bits = checkInteger(`${source}: bits`, fields.bits, 1, MAX_NETWORK_BITS);
@@ -194,13 +191,13 @@ export function parseNetwork(value: unknown, source: string): Network {
   const place = `${source}: moves`;
   const count = fields.moves === undefined ? undefined : listOf(fields.moves, place, 1, 4 ** bits).length;
   const inputs = shownUnits(stack.layers) + stack.tokens[0].length;
-  return Object.freeze({
+  return {
     ...head(bits),
     bits,
     ...stack,
     head: parseDense(fields.head, inputs, `${source}: head`, count ?? 2 ** bits),
     ...(count && { moves: table<Matrix>(fields.moves, [count, 2], 0, 2 ** bits - 1, place) }),
-  }) as Network;
+  } as Network;
 }
 
 export function parseBitwiseNetwork(value: unknown, source: string): BitwiseNetwork {
@@ -214,11 +211,11 @@ export function parseBitwiseNetwork(value: unknown, source: string): BitwiseNetw
   const token = shownUnits(column.layers) + 1;
   const embed = parseDense(heap.embed, token, `${source}: heap.embed`);
   const layers = parseLayers(heap.layers, embed.at(-1)?.bias.length ?? token, `${source}: heap.layers`);
-  return Object.freeze({
+  return {
     ...head(1),
     column,
-    heap: Object.freeze({ embed, layers }),
+    heap: { embed, layers },
     bit: parseDense(fields.bit, shownUnits(layers) + token, `${source}: bit`, 1),
     score: parseDense(fields.score, shownUnits(layers), `${source}: score`, 1),
-  }) as BitwiseNetwork;
+  } as BitwiseNetwork;
 }

@@ -2,7 +2,8 @@
 import type { Bidder, Reply } from '../../agent/agent.js';
 import type { Board } from '../../game/board.js';
 import { counted, InputError, quote, show } from '../../support/errors.js';
-import type { Kind } from '../kind.js';
+import { remembered } from '../../support/remembered.js';
+import { type Kind, plain } from '../kind.js';
 import {
   type AnyNetwork,
   BITWISE_NETWORK_FORMAT,
@@ -14,17 +15,13 @@ import {
 } from './network.js';
 import { bitwiseRunner, networkRunner, type Runner } from './runner.js';
 
-const compiled = new WeakMap<AnyNetwork, (bits: number) => Runner>();
+const compiled = remembered(
+  (network: AnyNetwork) => remembered('column' in network ? bitwiseRunner(network) : () => networkRunner(network)),
+  new WeakMap(),
+);
 
 /** A network is compiled once, and its runners share memory. So whoever uses one sets its state first. */
-export function runnerOf(network: AnyNetwork, bits: number): Runner {
-  if (!compiled.has(network)) {
-    const make = 'column' in network ? bitwiseRunner(network) : () => networkRunner(network);
-    const runners: Runner[] = [];
-    compiled.set(network, (width) => (runners[width] ??= make(width)));
-  }
-  return compiled.get(network)?.(bits) as Runner;
-}
+export const runnerOf = (network: AnyNetwork, bits: number): Runner => compiled(plain(network))(bits);
 
 /** The move on a board: the first best bid. Heaps of one size bid alike, so only the first of them is asked. */
 export function playOn(runner: Runner, board: Board): Reply {

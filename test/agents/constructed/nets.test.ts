@@ -22,21 +22,27 @@ const indexWidth = (heaps) => Math.floor(Math.log2(heaps)) + 1;
 const fields = (value, count, bits) => range(count).map((i) => (value >> (i * bits)) % 2 ** bits);
 const agentNamed = (name, feed = 'decision') => CONSTRUCTED[name].agent({ feed, seed: 0 });
 
+/** Equality of plain data, quick enough for the million pairs below. */
+function isSame(a, b) {
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  for (const key in a) if (!isSame(a[key], b[key])) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
+}
+
 /** The first input on which `net` and `controller` part, over every token and every value of the state's bits. */
 function firstDifference(net, controller, shape, toState) {
-  const width = net.start.length;
-  for (let value = 0; value < 2 ** width; value++) {
-    const bits = Uint8Array.from(fields(value, width, 1));
+  const [bits, tokens] = [net.start.slice(), ['RESET', 'SEP', ...range(2 ** shape.bits)]];
+  for (let value = 0; value < 2 ** bits.length; value++) {
+    writeBits(bits, 0, [value], bits.length);
     const registers = net.registers(bits);
-    for (const token of ['RESET', 'SEP', ...range(2 ** shape.bits)]) {
+    for (const token of tokens) {
       // A row beyond the last heap is not an input of a network for this shape.
       if (typeof token === 'number' && registers.idx >= shape.heaps) continue;
       const [got, wanted] = [net.step(bits, token), controller.step(toState(registers), token)];
       const shown = controller.registers?.(wanted.state) ?? wanted.state;
       if (shown.board) shown.board = range(shape.heaps).map((heap) => shown.board[heap] ?? 0);
-      if (JSON.stringify([net.registers(got.state), got.output]) !== JSON.stringify([shown, wanted.output])) {
-        return { registers, token };
-      }
+      if (!isSame(net.registers(got.state), shown) || !isSame(got.output, wanted.output)) return { registers, token };
     }
   }
   return null;
@@ -99,8 +105,11 @@ describe.each(['replay', 'board-storage', 'two-frame'])('%s-net', (name) => {
     );
   });
 
-  test('gets the exact scores of its controller', async () => {
-    const score = (agent) => mastery(agentNamed(agent), { heaps: 3, bits: 2 }, { method: 'exact' });
+  test.each([
+    ['nim', { heaps: 3, bits: 2 }],
+    ['kayles', { boards: [[7]] }],
+  ])('gets the exact scores of its controller in %s', async (rules, family) => {
+    const score = (agent) => mastery(agentNamed(agent), family, { method: 'exact', rules });
     const counts = ({ strong, weak, restoration }) =>
       [strong, weak, restoration].map((s) => [s.verdict, s.passed, s.total]);
     expect(counts(await score(`${name}-net`))).toEqual(counts(await score(name)));

@@ -1,9 +1,12 @@
 /** A game's tree, and whether the mover wins by a search of it. It shares no code with the source. */
 export function treeOf(allows = (_from, _to) => true, misere = false) {
-  const successors = (board) =>
-    board.flatMap((size, heap) =>
-      Array.from({ length: size }, (_, to) => to).flatMap((to) => (allows(size, to) ? [board.with(heap, to)] : [])),
-    );
+  function successors(board) {
+    const next = [];
+    for (let heap = 0; heap < board.length; heap++) {
+      for (let to = 0; to < board[heap]; to++) if (allows(board[heap], to)) next.push(board.with(heap, to));
+    }
+    return next;
+  }
   const known = new Map();
   function moverWins(board) {
     const key = board.toSorted().join();

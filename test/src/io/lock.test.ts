@@ -58,11 +58,9 @@ test("another machine's lock outlasts NFS's cache of 60 s, and is waited for unt
   expect(await withLock(folder, {}, () => 'taken')).toBe('taken');
 });
 
-test('the empty lock of the first release is respected while it is renewed', async () => {
+test('an empty lock, as a holder that is killed while it unlocks leaves, is taken', async () => {
   const folder = scratch();
   fs.mkdirSync(join(folder, '.lock'));
-  expect(await tryLock(folder)).toBe(`another process is working in ${folder}`);
-  age(join(folder, '.lock'), 6);
   expect(await tryLock(folder)).toBe('taken');
 });
 

@@ -1,7 +1,9 @@
 // Machines for the prover's tests: sound ones of several builds, damaged ones, and wholly random ones.
+
 import fc from 'fast-check';
 import { replayBidder } from '../../../agents/constructed/replay.js';
 import { bidderAgent } from '../../../src/agent/bidder.js';
+import { trust } from '../../../src/agent/guard.js';
 import { MACHINE_FORMAT, machineBidder, parseMachine } from '../../../src/model/machine.js';
 import { machineOf } from '../../../src/model/tabulate.js';
 import { randomStream } from '../../../src/support/random.js';
@@ -38,7 +40,8 @@ const texts = {};
 
 function mutated(build, bits, changes, seed) {
   const random = randomStream(seed, 'mutate');
-  texts[build + bits] ??= JSON.stringify(machineOf(SOUND[build], bits));
+  // Trusted code is not played against its tables, which takes far longer than making them.
+  texts[build + bits] ??= JSON.stringify(machineOf(trust({ ...SOUND[build] }), bits));
   const machine = JSON.parse(texts[build + bits]);
   const [states, rows] = [machine.step.length, 2 ** bits];
   for (let i = 0; i < changes; i++) {

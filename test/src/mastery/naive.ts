@@ -5,11 +5,19 @@ import { treeOf } from '../game/solver.js';
 
 const NIM = treeOf();
 
-/** The board that the agent leaves, or undefined if its move is missing or illegal. */
-function played(agent, history, { successors, after }) {
-  const [board, move] = [history.at(-1), decide(agent, history)];
+/** The board that a move leaves, or undefined if it is missing or illegal. */
+function leftBy(move, board, successors, after) {
   if (after) return after(board, move);
   return successors(board).find((next) => next[move?.heap] === move?.to && move?.to < board[move?.heap]);
+}
+
+/** Every history through a board asks the same of it. */
+function once(find) {
+  const known = new Map();
+  return (board) => {
+    const key = board.join();
+    return known.get(key) ?? known.set(key, find(board)).get(key);
+  };
 }
 
 export function allBoards(heaps, bits) {
@@ -26,11 +34,9 @@ export const startsOf = (family) =>
  * `oneBoard`, an agent's word that it reads no more, each move is followed once, and `shortest` means nothing. */
 export function naive(agent, family, role, tree = NIM, oneBoard = false) {
   const seen = new Set();
-  const { successors, moverWins } = tree;
-  const playsWell = (agent, history) => {
-    const next = played(agent, history, tree);
-    return next !== undefined && !moverWins(next);
-  };
+  const [successors, moverWins] = [once(tree.successors), once(tree.moverWins)];
+  const played = (history) => leftBy(decide(agent, history), history.at(-1), successors, tree.after);
+  const isLost = (board) => board !== undefined && !moverWins(board);
   const fresh = () => ({ items: new Map(), shortest: Number.POSITIVE_INFINITY });
   const found = { strong: fresh(), weak: fresh(), restoration: fresh() };
   function note(mastery, item, passes, length) {
@@ -40,7 +46,7 @@ export function naive(agent, family, role, tree = NIM, oneBoard = false) {
   function anyPlay(history, toMove) {
     const [before, board] = [history.at(-2), history.at(-1)];
     if (toMove && moverWins(board) && successors(board).length > 0) {
-      const passes = playsWell(agent, history);
+      const passes = isLost(played(history));
       note('strong', board.join(), passes, history.length);
       if (before && !moverWins(before)) note('restoration', `${before}>${board}`, passes, history.length);
     }
@@ -49,8 +55,9 @@ export function naive(agent, family, role, tree = NIM, oneBoard = false) {
   }
   const won = new Map();
   function wins(history, toMove, flawless) {
+    if (!oneBoard) return search(history, toMove, flawless);
     const key = `${history.at(-1)} ${toMove}`;
-    if (!oneBoard || !won.has(key)) won.set(key, search(history, toMove, flawless));
+    if (!won.has(key)) won.set(key, search(history, toMove, flawless));
     return won.get(key);
   }
   function search(history, toMove, flawless) {
@@ -58,7 +65,8 @@ export function naive(agent, family, role, tree = NIM, oneBoard = false) {
     // Every reply is tried even after a loss, so that the shortest witness is seen.
     if (!toMove)
       return successors(history.at(-1)).reduce((all, next) => wins([...history, next], true, flawless) && all, true);
-    const [next, well] = [played(agent, history, tree), playsWell(agent, history)];
+    const next = played(history);
+    const well = isLost(next);
     if (flawless && !well) found.weak.shortest = Math.min(found.weak.shortest, history.length);
     return next !== undefined && wins([...history, next], false, flawless && well);
   }

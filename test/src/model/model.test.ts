@@ -50,6 +50,15 @@ test('a model is a frozen copy, which survives JSON', async () => {
   expect(parseModel(JSON.parse(makeModel(agent.model)), 'm')).toEqual(agent.model);
 });
 
+test('no part of a model can be changed through its agent, not even its table of rules', () => {
+  const rules = { name: 'one', masks: ['0', '1', '2', '4'] };
+  const isFrozen = (part) => Object(part) !== part || (Object.isFrozen(part) && Object.values(part).every(isFrozen));
+  for (const given of [machineOf(replayBidder, 2), BOUTON]) {
+    const agent = modelAgent({ ...given, rules });
+    expect([agent.model, agent.rules].map(isFrozen)).toEqual([true, true]);
+  }
+});
+
 test.each(['machine-v1', 'machine-v2', 'bitwise-machine-v1', 'bitwise-machine-v2'])('%s opens whole', (name) => {
   const stored = JSON.parse(readFileSync(join(ROOT, `test/fixtures/${name}.json`), 'utf8'));
   expect(parseModel(stored, name)).toEqual({ rules: 'nim', ...stored, version: 2 });

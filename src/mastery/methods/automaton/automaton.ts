@@ -1,19 +1,15 @@
 import type { Bidder } from '../../../agent/agent.js';
-import type { Board } from '../../../game/board.js';
-import { parityOf } from '../../../game/family.js';
 import { isBitwise } from '../../../model/bitwise.js';
 import { MAX_MACHINE_ENTRIES, type Machine } from '../../../model/machine.js';
 import { tabulate } from '../../../model/tabulate.js';
 import { grouped, quote } from '../../../support/errors.js';
-import { randomStream } from '../../../support/random.js';
 import { meter as newMeter, OverBudget, withinBudget } from '../../budget.js';
 import { countItems } from '../../counts.js';
-import { isStart, wouldRefute } from '../../items.js';
+import { wouldRefute } from '../../items.js';
 import type { Reason } from '../../reasons.js';
-import { type GameRecord, playsWell } from '../../record.js';
 import type { Mastery } from '../../result.js';
-import type { Finding, Findings, Scorer, Task } from '../../task.js';
-import { leadUpTo, lostBefore } from '../sampled/histories.js';
+import type { Counts, Findings, Scorer, Task } from '../../task.js';
+import { forEach, provedAll, realFailures } from '../findings.js';
 import { closureOf, scanOf } from './lockstep.js';
 import { type Faults, findFaults, originsOf, type Question } from './prover.js';
 
@@ -79,58 +75,27 @@ export async function automaton(task: Task, open: readonly Mastery[]): Promise<F
   const failures = await realFailures(task, suspects, afresh);
   task.onProgress({ ...progress, done: 1 });
 
-  function finding(name: Mastery): Finding {
-    const total = heaps === 'any' ? undefined : countItems(solution, heaps, family.bits, role, name);
-    const counts = (failed?: bigint) =>
-      total === undefined || failed === undefined ? undefined : { passed: total - failed, total };
-    if (!gaveUp && suspects.length === 0) return { method: 'automaton', proved: true, proof, counts: counts(0n) };
-    const failure = failures.find((game) => wouldRefute(task, game, name));
-    const found = {
-      method: 'automaton',
-      failure,
-      counts: name === 'strong' ? counts(faults[0]?.count) : undefined,
-    } as const;
-    const reason = explain(name, found);
-    return { ...found, reasons: reason ? [reason] : [] };
+  const method = 'automaton';
+  if (!gaveUp && suspects.length === 0) return provedAll(task, open, { method, proof });
+  return forEach(open, method, (mastery) => {
+    const failure = failures.find((game) => wouldRefute(task, game, mastery));
+    const counts = mastery === 'strong' ? countsOf(faults[0]?.count) : undefined;
+    const reason = explain(mastery, Boolean(failure), Boolean(counts));
+    return { failure, counts, reasons: reason ? [reason] : [] };
+  });
+
+  function countsOf(failed?: bigint): Counts | undefined {
+    if (failed === undefined || heaps === 'any') return undefined;
+    const total = countItems(solution, heaps, family.bits, role, 'strong');
+    return total === undefined ? undefined : { passed: total - failed, total };
   }
 
-  function explain(mastery: Mastery, { method, failure, counts }: Finding): Reason | null {
-    if (gaveUp && !failure) return { kind: 'overBudget', method, limit: gaveUp.message };
+  function explain(mastery: Mastery, isRefuted: boolean, isCounted: boolean): Reason | null {
+    if (gaveUp && !isRefuted) return { kind: 'overBudget', method, limit: gaveUp.message };
     if (failures.length === 0) return { kind: 'noGame' };
-    if (!failure) return { kind: 'leftOpen', method, mastery };
+    if (!isRefuted) return { kind: 'leftOpen', method, mastery };
     if (heaps === 'any') return gaveUp || !afresh ? { kind: 'notFewest' } : null;
     const cause = mastery !== 'strong' ? 'mastery' : splits ? 'split' : afresh ? 'budget' : 'carry';
-    return counts ? null : { kind: 'uncounted', cause };
+    return isCounted ? null : { kind: 'uncounted', cause };
   }
-  return Object.fromEntries(open.map((name) => [name, finding(name)]));
-}
-
-/** How many boards, and how many histories for each, are tried on an agent that carries state. */
-const MAX_SUSPECTS = 32;
-const HISTORIES = 200;
-const MAX_CELLS = 1_000_000;
-
-/** Legal games, shortest first, that end on the first of `suspects` on which the agent itself is seen to go wrong. */
-export async function realFailures(task: Task, suspects: Board[], afresh: boolean): Promise<GameRecord[]> {
-  const { solution, family, role, seed } = task;
-  const { rules } = solution;
-  const random = randomStream(seed, 'evaluation/automaton');
-  const top = 2 ** family.bits - 1;
-  for (const board of suspects.slice(0, MAX_SUSPECTS)) {
-    const lost = lostBefore(solution, board, new Array(board.length).fill(top), random);
-    const games: (GameRecord | null)[] = [];
-    for (let i = 0; i < (afresh ? 1 : Math.min(HISTORIES, MAX_CELLS / board.length / 8)); i++) {
-      const plies = i % 8;
-      games.push(leadUpTo(rules, board, top, plies, parityOf(role, 0), random));
-      // The same board as an item of restoration, if some move from a lost board leads to it.
-      const before = lost && leadUpTo(rules, lost.board, top, plies, parityOf(role, 1), random);
-      games.push(before && { start: before.start, moves: [...before.moves, lost.move] });
-    }
-    const legal = games
-      .filter((game): game is GameRecord => game !== null && isStart(family, game.start))
-      .sort((a, b) => a.moves.length - b.moves.length);
-    const passed = await playsWell(task, legal);
-    if (passed.includes(false)) return legal.filter((_, i) => !passed[i]);
-  }
-  return [];
 }

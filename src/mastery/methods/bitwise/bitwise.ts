@@ -1,13 +1,14 @@
 // The automaton method for a bitwise machine, at one width or at all of them.
-import { MAX_BITS, nim } from '../../../game/rules.js';
+
+import { MAX_BITS } from '../../../game/rules.js';
 import { type BitwiseMachine, isBitwise } from '../../../model/bitwise.js';
+import { plain } from '../../../model/kind.js';
 import { type Meter, meter as newMeter, OverBudget, withinBudget } from '../../budget.js';
-import { countItems } from '../../counts.js';
-import { wouldRefute } from '../../items.js';
 import type { Reason } from '../../reasons.js';
 import type { Mastery } from '../../result.js';
-import { type Finding, type Findings, type Scorer, type Task, taskAt } from '../../task.js';
-import { automaton, MAX_PROVED_BITS, realFailures } from '../automaton/automaton.js';
+import type { Findings, Scorer, Task } from '../../task.js';
+import { automaton, MAX_PROVED_BITS } from '../automaton/automaton.js';
+import { forEach, provedAll, refutedOn } from '../findings.js';
 import { closureOf, suspicion } from './proof.js';
 import { builtSuspects, FEW_HEAPS, narrowestError } from './suspects.js';
 
@@ -27,37 +28,29 @@ export interface BitwiseProof {
   closure(): ReturnType<typeof closureOf>;
 }
 
-const forEach = (open: readonly Mastery[], finding: (name: Mastery) => Omit<Finding, 'method'>): Findings =>
-  Object.fromEntries(open.map((name) => [name, { method: 'automaton', ...finding(name) }]));
-
 async function bitwise(task: Task, open: readonly Mastery[]): Promise<Findings> {
-  const { solution, family, role, budget } = task;
-  const machine = task.agent.model as BitwiseMachine;
+  const { solution, family, budget } = task;
+  const machine = plain(task.agent.model as BitwiseMachine);
   const bits = task.anyWidth ? 'any' : family.bits;
   const shapes = family.kind === 'list' ? new Set(family.boards.map((board) => board.length)) : [family.heaps];
-  const doubt =
-    solution.rules === nim
-      ? await withinBudget(() => doubtAbout(machine, shapes, bits, newMeter(budget)))
-      : ({ kind: 'bitwiseRules' } as const);
+  const doubt = solution.byColumns
+    ? await withinBudget(() => doubtAbout(machine, shapes, bits, newMeter(budget)))
+    : ({ kind: 'bitwiseRules' } as const);
   if (doubt === null) {
     const proof: BitwiseProof = { kind: 'bitwise', machine, closure: () => closureOf(machine, newMeter(budget)) };
-    return forEach(open, (name) => {
-      const isCounted = family.kind === 'all' && bits !== 'any';
-      const total = isCounted ? countItems(solution, family.heaps, bits, role, name) : undefined;
-      return { proved: true, proof, counts: total === undefined ? undefined : { passed: total, total } };
-    });
+    return provedAll(task, open, { method: 'automaton', proof });
   }
   // Where its tables fit, the prover of one width is complete, and counts the failures.
   if (bits !== 'any' && bits <= MAX_PROVED_BITS) {
     const findings = await automaton(task, open);
     if (Object.values(findings).some(({ proved, failure }) => proved || failure)) return findings;
   }
-  const canSearch = solution.rules === nim && family.kind !== 'list';
+  const canSearch = solution.byColumns && family.kind !== 'list';
   const found = canSearch && (await withinBudget(() => refute(task, open, family.heaps, newMeter(budget))));
   if (found && !(found instanceof OverBudget)) return found;
   const reason: Reason =
     doubt instanceof OverBudget ? { kind: 'overBudget', method: 'automaton', limit: doubt.message } : doubt;
-  return forEach(open, () => ({ reasons: [reason] }));
+  return forEach(open, 'automaton', () => ({ reasons: [reason] }));
 }
 
 /** Null if the machine is proved on boards of each of these heap counts, and otherwise where the proof fails. */
@@ -75,7 +68,7 @@ function doubtAbout(machine: BitwiseMachine, shapes: Iterable<Count>, bits: Coun
 
 /** The findings from the first suspect on which the agent itself is seen to go wrong; null if there is none. */
 async function refute(task: Task, open: readonly Mastery[], heaps: Count, meter: Meter): Promise<Findings | null> {
-  const machine = task.agent.model as BitwiseMachine;
+  const machine = plain(task.agent.model as BitwiseMachine);
   const bits = task.anyWidth ? 'any' : task.family.bits;
   /** The machine is perfect on fewer heaps than this. */
   let fewest = 1;
@@ -96,15 +89,8 @@ async function refute(task: Task, open: readonly Mastery[], heaps: Count, meter:
   for (const { board, bits: width } of suspects()) {
     if (width > MAX_BITS) continue;
     meter.work(10 * board.length * width);
-    const narrow = taskAt(task, width);
-    const failures = await realFailures(narrow, [board], true);
-    if (failures.length === 0) continue;
-    return forEach(open, (name) => {
-      const failure = failures.find((game) => wouldRefute(narrow, game, name));
-      if (!failure) return { reasons: [{ kind: 'leftOpen', method: 'automaton', mastery: name }] };
-      const reasons: Reason[] = heaps === 'any' && board.length > fewest ? [{ kind: 'notFewest' }] : [];
-      return { failure, reasons, ...(task.anyWidth && { bits: width }) };
-    });
+    const findings = await refutedOn(task, open, 'automaton', [board], width, fewest);
+    if (findings) return findings;
   }
   return null;
 }

@@ -72,22 +72,12 @@ export function closureOf(machine: BitwiseMachine, meter: Meter) {
 
 const marking = (columns: readonly Column[], marks: number) => columns.filter(({ marked }) => marked.length === marks);
 
-/** Why the proof fails: for one heap or for two, and at how few bits. */
-export interface Suspicion {
-  readonly heaps: number;
-  readonly bits: number;
-}
-
 /**
  * Null if the machine makes a winning move on every winning board of this shape: every able heap is right, and beats
  * every heap that is not able. That is enough but not needed, since the columns of a word may be of no one board.
+ * Otherwise it says whether the proof fails for one heap or for two, and at how few bits.
  */
-export function suspicion(
-  machine: BitwiseMachine,
-  heaps: number | 'any',
-  bits: number | 'any',
-  meter: Meter,
-): Suspicion | null {
+export function suspicion(machine: BitwiseMachine, heaps: number | 'any', bits: number | 'any', meter: Meter) {
   const columns = allColumns(machine, heaps, meter);
   for (const marks of [1, 2]) {
     const word = meter.scoped(() => faultyWord(machine, marking(columns, marks), bits, meter));

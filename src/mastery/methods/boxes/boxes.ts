@@ -1,18 +1,16 @@
 // The method `boxes`: proves a real-valued network as it is, or finds a board that it misplays.
 import { type Board, MAX_BITS } from '../../../game/board.js';
-import { nim } from '../../../game/rules.js';
+import { plain } from '../../../model/kind.js';
 import { type AnyNetwork, isNetwork } from '../../../model/recurrent/network.js';
 import { runnerOf } from '../../../model/recurrent/play.js';
 import { grouped, quote } from '../../../support/errors.js';
 import { randomStream } from '../../../support/random.js';
 import { type Meter, meter as newMeter, OverBudget, withinBudget } from '../../budget.js';
-import { countItems } from '../../counts.js';
-import { wouldRefute } from '../../items.js';
 import type { Reason } from '../../reasons.js';
 import type { Mastery } from '../../result.js';
-import { type Finding, type Findings, type Scorer, type Task, taskAt } from '../../task.js';
-import { realFailures } from '../automaton/automaton.js';
-import { type BoxesProof, countBoxes, FIRST_ATTEMPT, prove } from './prove.js';
+import type { Findings, Scorer, Task } from '../../task.js';
+import { forEach, provedAll, refutedOn } from '../findings.js';
+import { countBoxes, FIRST_ATTEMPT, prove } from './prove.js';
 import {
   drawOrbits,
   leaks,
@@ -54,7 +52,7 @@ function stagesFor(network: AnyNetwork, { solution, family, anyWidth }: Task, ha
   // Where moves split heaps, play leads to boards with more of them.
   const counts = family.kind === 'all' && !solution.rules.splits ? ['any' as const, family.heaps] : ['any' as const];
   const covers = (radius: number, share: number) =>
-    isBitwise && solution.rules !== nim
+    isBitwise && !solution.byColumns
       ? []
       : counts.map((heaps, i) => ({ radius, heaps, share: i > 0 && hasFallback ? share / 10 : share }));
   const widths = anyWidth ? WIDTHS : [family.bits].filter((bits) => isBitwise && bits > 2);
@@ -94,12 +92,9 @@ function watched(meter: Meter, report: (share: number) => void): Meter {
   };
 }
 
-const forEach = (open: readonly Mastery[], finding: (name: Mastery) => Omit<Finding, 'method'>): Findings =>
-  Object.fromEntries(open.map((name) => [name, { method: 'boxes', ...finding(name) }]));
-
 async function boxes(task: Task, open: readonly Mastery[], hasFallback: boolean): Promise<Findings> {
   const { agent, solution, family, anyWidth, budget } = task;
-  const network = agent.model as AnyNetwork;
+  const network = plain(agent.model as AnyNetwork);
   const stages = stagesFor(network, task, hasFallback);
   const report = (done: number) => task.onProgress({ task: `${agent.name}: boxes`, done, total: 100 });
   let suspects: readonly Board[] = [];
@@ -111,7 +106,10 @@ async function boxes(task: Task, open: readonly Mastery[], hasFallback: boolean)
     const findings = await withinBudget(async () => {
       if ('boards' in stage) return refute(stage, meter);
       const found = prove(network, { ...stage, solution, bits: anyWidth ? 'any' : family.bits, patience: 4, meter });
-      if ('kind' in found) return proved(task, open, found);
+      if ('kind' in found) {
+        const certificate = { boxes: countBoxes(found), tolerance: found.tolerance };
+        return provedAll(task, open, { method: 'boxes', proof: found, certificate });
+      }
       [suspects, reason] = [found.suspects, { kind: 'boxesDoubt' }];
       return null;
     });
@@ -125,36 +123,19 @@ async function boxes(task: Task, open: readonly Mastery[], hasFallback: boolean)
     }
   }
   report(100);
-  return forEach(open, () => ({ reasons: [reason] }));
+  return forEach(open, 'boxes', () => ({ reasons: [reason] }));
 
   async function refute({ bits, boards }: Extract<Stage, { bits: number }>, meter: Meter): Promise<Findings | null> {
     const heaps = family.kind === 'all' ? family.heaps : 'any';
     const random = randomStream(task.seed, 'evaluation/boxes');
     const search: Search = { runner: runnerOf(network, bits), bits, solution, heaps, random, meter };
-    const narrow = anyWidth ? taskAt(task, bits) : task;
     for (const board of boards(search, suspects)) {
       const shortest =
         heaps === 'any' ? shorten({ ...search, meter: newMeter(Number.POSITIVE_INFINITY) }, board) : board;
-      const failures = await realFailures(narrow, [shortest, board], true);
-      if (failures.length === 0) {
-        meter.work(meter.maxWork / 8);
-        continue;
-      }
-      return forEach(open, (mastery) => {
-        const failure = failures.find((game) => wouldRefute(narrow, game, mastery));
-        if (!failure) return { reasons: [{ kind: 'leftOpen', method: 'boxes', mastery }] };
-        return { failure, reasons: heaps === 'any' ? [{ kind: 'notFewest' }] : [], ...(anyWidth && { bits }) };
-      });
+      const findings = await refutedOn(task, open, 'boxes', [shortest, board], bits);
+      if (findings) return findings;
+      meter.work(meter.maxWork / 8);
     }
     return null;
   }
-}
-
-function proved({ solution, family, role, anyWidth }: Task, open: readonly Mastery[], proof: BoxesProof): Findings {
-  const certificate = { boxes: countBoxes(proof), tolerance: proof.tolerance };
-  return forEach(open, (name) => {
-    const total =
-      family.kind === 'all' && !anyWidth ? countItems(solution, family.heaps, family.bits, role, name) : undefined;
-    return { proved: true, proof, certificate, counts: total === undefined ? undefined : { passed: total, total } };
-  });
 }

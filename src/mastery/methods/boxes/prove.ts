@@ -1,6 +1,7 @@
 // One attempt to prove a network: cover its states, and bound its bids on every box.
 import type { Board } from '../../../game/board.js';
 import type { Ruleset } from '../../../game/rules.js';
+import { plain } from '../../../model/kind.js';
 import { parseModel } from '../../../model/model.js';
 import { type AnyNetwork, movesOf, type Network } from '../../../model/recurrent/network.js';
 import type { Solution } from '../../../solution/solution.js';
@@ -116,21 +117,14 @@ export const FIRST_ATTEMPT = { radius: 0.25, budget: 1_000_000 };
 
 /** Whether that attempt proves the network for every number of heaps, and else boards to train it on. */
 export function proveNetwork(given: AnyNetwork, solution: Solution) {
-  const network = parseModel(given, 'the network') as AnyNetwork;
+  const network = plain(parseModel(given, 'the network')) as AnyNetwork;
   const { radius, budget } = FIRST_ATTEMPT;
+  const attempt = { solution, heaps: 'any', bits: 'any', radius, patience: 100, meter: newMeter(budget) } as const;
   try {
-    const found = prove(network, {
-      solution,
-      heaps: 'any',
-      bits: 'any',
-      radius,
-      patience: 100,
-      meter: newMeter(budget),
-    });
-    if ('kind' in found) return { proved: true, boxes: countBoxes(found), suspects: [] };
-    return { proved: false, boxes: 0, suspects: found.suspects };
+    const found = prove(network, attempt);
+    return 'kind' in found ? { proved: true, suspects: [] } : { proved: false, ...found };
   } catch (error) {
-    if (error instanceof OverBudget) return { proved: false, boxes: 0, suspects: [] };
+    if (error instanceof OverBudget) return { proved: false, suspects: [] };
     throw error;
   }
 }

@@ -4,31 +4,12 @@ import type { Solution } from '../../../solution/solution.js';
 import type { Meter } from '../../budget.js';
 import { Ints } from '../../tables.js';
 
-/** The moves from one board. The lists are reused by the next call. */
-export interface Moves {
-  count: number;
-  /** Whether the board before the move is lost. */
-  fromLost: boolean;
-  readonly boards: Ints;
-  /** 1 where the board after the move is winning and the game goes on, and 0 elsewhere. */
-  readonly items: Ints;
-}
-
-/** The boards that a family leads to, each packed into one number. */
-export interface Boards {
-  readonly solution: Solution;
-  readonly starts: number;
-  start(index: number): number;
-  /** A fresh array. */
-  unpack(id: number): number[];
-  /** `board` is `id` unpacked. */
-  after(id: number, board: Board, move: Move): number;
-  movesFrom(id: number): Moves;
-}
+export type Boards = ReturnType<typeof packBoards>;
 
 /** How boards are numbered. */
 interface Packing {
   pack(board: Board): number;
+  /** A fresh array. */
   unpack(id: number): number[];
   /** For the board `id`, a function from a move to the number of the board after it. */
   lowering(id: number, board: Board): (heap: number, to: number, rest?: number) => number;
@@ -42,7 +23,8 @@ export function topsOf(family: FiniteFamily): readonly Board[] {
   return family.kind === 'list' ? family.boards : [new Array(family.heaps).fill(2 ** family.bits - 1)];
 }
 
-export function packBoards(family: FiniteFamily, solution: Solution, meter: Meter): Boards {
+/** The boards that a family leads to, each packed into one number. */
+export function packBoards(family: FiniteFamily, solution: Solution, meter: Meter) {
   const { rules, winningIndex } = solution;
   const ceilings = new Map<number, Board>();
   for (const top of topsOf(family)) {
@@ -57,15 +39,17 @@ export function packBoards(family: FiniteFamily, solution: Solution, meter: Mete
   const { pack, unpack, lowering } = dense ? digits : asTheyCome(meter);
   const { splits, endValue } = rules;
   const hasMove = (size: number) => rules.count(size) > 0;
-  const moves: Moves = { count: 0, fromLost: false, boards: new Ints(), items: new Ints() };
+  const moves = { count: 0, fromLost: false, boards: new Ints(), items: new Ints() };
   return {
     solution,
     starts: Number(familySize(family)),
-    start: (index) =>
+    start: (index: number) =>
       family.kind === 'list' ? pack(family.boards[index]) : dense ? index : pack(digits.unpack(index)),
     unpack,
-    after: (id, board, { heap, to, rest }) => lowering(id, board)(heap, to, rest),
-    movesFrom(id) {
+    /** `board` is `id` unpacked. */
+    after: (id: number, board: Board, { heap, to, rest }: Move) => lowering(id, board)(heap, to, rest),
+    /** For each move, the board after it, and 1 in `items` if that is winning and unfinished. The lists are reused. */
+    movesFrom(id: number) {
       const board = unpack(id);
       const lower = lowering(id, board);
       const summary = solution.summaryOf(board);
@@ -124,7 +108,7 @@ function asDigits(ceilings: readonly Board[]): Packing {
     },
     lowering(id, board) {
       const { strides } = rangeOf(id);
-      return (heap, to, rest = 0) => id - (board[heap] - to - rest) * strides[heap];
+      return (heap, to) => id - (board[heap] - to) * strides[heap];
     },
   };
 }

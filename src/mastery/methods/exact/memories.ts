@@ -97,7 +97,7 @@ function frameMemories(agent: FrameAgent, boards: Boards, heaps: number, meter: 
         return true;
       });
       const histories = unknown.map((i) => request(arrivals[i]));
-      const replies = histories.length > 0 ? await decideAll(agent, histories) : [];
+      const replies = await decideAll(agent, histories);
       const results = new Array<number>(arrivals.length);
       unknown.forEach((i, n) => {
         results[i] = outcome(boards, arrivals[i].board, replies[n]);

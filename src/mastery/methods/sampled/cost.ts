@@ -14,6 +14,11 @@ export function workFor({ budget, samples }: Task): number {
   return DEFAULT_WORK * (budget / DEFAULT_BUDGET) * Math.max(1, samples / DEFAULT_SAMPLES);
 }
 
+/** How many of `wanted` things that each have this cost fit into `work`; never fewer than `least` of them. */
+export function affordable(wanted: number, least: number, work: number, cost: number): number {
+  return Math.min(wanted, Math.max(least, Math.floor(work / cost)));
+}
+
 /** Showing a board has a fixed cost besides its heaps. */
 const boardCost = (heaps: number): number => heaps + 16;
 

@@ -5,7 +5,7 @@ import { pathsOf } from '../../../game/paths.js';
 import type { Solution } from '../../../solution/solution.js';
 import type { Random } from '../../../support/random.js';
 import { endsOnItem, takesSeat, winnerOf } from '../../items.js';
-import type { GameRecord } from '../../record.js';
+import { batchSize, type GameRecord, misplayed } from '../../record.js';
 import type { Task } from '../../task.js';
 import { gameCost, workFor } from './cost.js';
 import { type BoardMastery, drawHeaps, gameTo, opening, typicalHeaps } from './draw.js';
@@ -139,25 +139,35 @@ function repeatedSizes(task: Task, mastery: BoardMastery, random: Random): Tries
   });
 }
 
-/** The games of the hunt, as far as its work allows. `done` is a percentage, and `isLast` marks the end of a stage. */
-export function* huntedGames(task: Task, mastery: BoardMastery, random: Random) {
+/** Told the percentage of a hunt that is done. */
+export type Report = (done: number) => void;
+
+/** The failures in the first batch of games that has any, as far as the work allows. */
+export async function huntGames(task: Task, mastery: BoardMastery, batch: number, random: Random, report: Report) {
   // An item of restoration is one of strong mastery too, so the longest boards are left to that.
   const stages = [
     [oddGames, 1 / 2],
     [listedStarts, 1 / 2],
     [repeatedSizes, mastery === 'strong' ? 1 / 4 : 1 / 14],
   ] as const;
+  let [games, cost] = [[] as GameRecord[], 0];
   for (const [stage, [list, share]] of stages.entries()) {
     const [tries, allowed] = [list(task, mastery, random), share * workFor(task)];
     for (let [i, work] = [0, allowed]; i < tries.length && work > 0; i++) {
       const game = tries[i]();
       const price = game ? gameCost(task.agent, game) : Number.POSITIVE_INFINITY;
-      const isPaid = price <= work;
-      work -= isPaid ? price : Math.max(typicalHeaps(task.family), game?.start.length ?? 0);
-      const done = (100 * (stage + Math.max((i + 1) / tries.length, 1 - work / allowed))) / stages.length;
-      yield { game: isPaid ? game : null, done, isLast: i === tries.length - 1 || work <= 0 };
+      if (game && price <= work) {
+        games.push(game);
+        [cost, work] = [cost + price, work - price];
+      } else work -= Math.max(typicalHeaps(task.family), game?.start.length ?? 0);
+      if (i < tries.length - 1 && work > 0 && games.length < batch && batchSize(cost) > 1) continue;
+      const failures = await misplayed(task, games);
+      if (failures.length > 0) return failures;
+      [games, cost] = [[], 0];
+      report(Math.min(99, (100 * (stage + Math.max((i + 1) / tries.length, 1 - work / allowed))) / stages.length));
     }
   }
+  return [];
 }
 
 /** An odd start that the role can win, or null if this try gave none. */

@@ -3,12 +3,12 @@ import { type Random, randomStream } from '../../../support/random.js';
 import { OverBudget, withinBudget } from '../../budget.js';
 import { clopperPearson } from '../../interval.js';
 import type { Reason } from '../../reasons.js';
-import { batchSize, type GameRecord, playsWell } from '../../record.js';
+import { batchSize, type GameRecord, misplayed } from '../../record.js';
 import type { Mastery } from '../../result.js';
 import type { Finding, Findings, Scorer, Task } from '../../task.js';
-import { gameCost, workFor } from './cost.js';
+import { affordable, workFor } from './cost.js';
 import { ANY_DISTRIBUTION, type BoardMastery, drawnFrom, itemSampler } from './draw.js';
-import { huntedGames, huntedStart } from './hunt.js';
+import { huntedStart, huntGames, type Report } from './hunt.js';
 import { compareGames, shrink } from './shrink.js';
 import { startCost, startSampler, startsAtOnce, type Tried, tryStarts } from './weak.js';
 
@@ -19,9 +19,8 @@ interface Plan {
   readonly size: number;
   readonly batch: number;
   readonly distribution: string;
-  tryItems(count: number, random: Random): Promise<Tried[]>;
-  /** `report` is told the percentage of the hunt that is done. */
-  hunt(random: Random, report: (done: number) => void): Promise<GameRecord[]>;
+  tryItems(count: number, random: Random): Promise<Tried>;
+  hunt(random: Random, report: Report): Promise<GameRecord[]>;
 }
 
 const HUNTED_STARTS = 60;
@@ -51,21 +50,21 @@ async function sampleAndHunt(task: Task, mastery: Mastery): Promise<Finding> {
   const plan = mastery === 'weak' ? weakPlan(task) : boardPlan(task, mastery);
   const random = randomStream(seed, `evaluation/${mastery}`);
   const progress = { task: `${agent.name}: sampling ${mastery}`, total: plan.size };
-  let [passed, stopped] = [0, 0];
+  let [passed, stopped] = [plan.size, 0];
   let failure: GameRecord | undefined;
   for (let done = 0; done < plan.size; done += plan.batch) {
     onProgress({ ...progress, done });
-    for (const tried of await plan.tryItems(Math.min(plan.batch, plan.size - done), random)) {
-      if (tried.cut) stopped++;
-      if (!tried.failure) passed++;
-      else if (!failure || compareGames(tried.failure, failure) < 0) failure = tried.failure;
-    }
+    const { failures, cut } = await plan.tryItems(Math.min(plan.batch, plan.size - done), random);
+    passed -= failures.length;
+    stopped += cut;
+    for (const game of failures) if (!failure || compareGames(game, failure) < 0) failure = game;
   }
   onProgress({ ...progress, done: plan.size });
   let foundBy: Finding['foundBy'] = 'sampled';
   if (!failure || failure.moves.length > LONG_GAME) {
     const report = (done: number) =>
       onProgress({ task: `${agent.name}: hunting for a failure of ${mastery}`, done: Math.floor(done), total: 100 });
+    report(0);
     const [hunted] = (await plan.hunt(randomStream(seed, `evaluation/${mastery}/hunt`), report)).sort(compareGames);
     report(100);
     if (hunted && (!failure || compareGames(hunted, failure) < 0)) [failure, foundBy] = [hunted, 'hunt'];
@@ -91,12 +90,8 @@ async function sampleAndHunt(task: Task, mastery: Mastery): Promise<Finding> {
   };
 }
 
-function affordable(wanted: number, least: number, work: number, cost: number): number {
-  return Math.min(wanted, Math.max(least, Math.floor(work / cost)));
-}
-
 function boardPlan(task: Task, mastery: BoardMastery): Plan {
-  const { agent, samples } = task;
+  const { samples } = task;
   const { cost, distribution, draw } = itemSampler(task, mastery);
   const batch = batchSize(cost);
   return {
@@ -106,22 +101,9 @@ function boardPlan(task: Task, mastery: BoardMastery): Plan {
     distribution,
     async tryItems(count, random) {
       const games = Array.from({ length: count }, () => draw(random));
-      return (await playsWell(task, games)).map((well, i) => ({ failure: well ? undefined : games[i], cut: false }));
+      return { failures: await misplayed(task, games), cut: 0 };
     },
-    async hunt(random, report) {
-      report(0);
-      let [games, work] = [[] as GameRecord[], 0];
-      for (const { game, done, isLast } of huntedGames(task, mastery, random)) {
-        if (game) games.push(game);
-        work += game ? gameCost(agent, game) : 0;
-        if (!isLast && games.length < batch && batchSize(work) > 1) continue;
-        const passed = games.length > 0 ? await playsWell(task, games) : [];
-        if (passed.includes(false)) return games.filter((_, i) => !passed[i]);
-        [games, work] = [[], 0];
-        report(Math.min(99, done));
-      }
-      return [];
-    },
+    hunt: (random, report) => huntGames(task, mastery, batch, random, report),
   };
 }
 
@@ -143,13 +125,11 @@ function weakPlan(task: Task): Plan {
     async hunt(random, report) {
       const tries = affordable(HUNTED_STARTS, 8, work / 2, cost);
       for (let done = 0; done < tries; done += batch) {
-        report((100 * done) / tries);
         const starts = Array.from({ length: Math.min(batch, tries - done) }, () => huntedStart(task, random));
         const found = starts.filter((start) => start !== null);
-        const failures = (await tryStarts(task, found, work / 2 / tries, random)).flatMap(
-          (tried) => tried.failure ?? [],
-        );
+        const { failures } = await tryStarts(task, found, work / 2 / tries, random);
         if (failures.length > 0) return failures;
+        report(Math.min(99, (100 * (done + batch)) / tries));
       }
       return [];
     },

@@ -1,7 +1,7 @@
 import { type Board, moveTo, stones } from '../../../game/board.js';
 import { endsOnItem, isStart, takesSeat, winnerOf } from '../../items.js';
 import { playMatches, rematch } from '../../matches.js';
-import { batchSize, boardAfter, type GameRecord, playsWell } from '../../record.js';
+import { batchSize, boardAfter, type GameRecord, misplayed } from '../../record.js';
 import type { Mastery } from '../../result.js';
 import type { Task } from '../../task.js';
 import { gameCost, matchCost, workFor } from './cost.js';
@@ -26,8 +26,7 @@ export async function shrink(task: Task, mastery: Mastery, failure: GameRecord):
     if (mastery !== 'weak') {
       const items = games.filter((game) => compareGames(game, best) < 0 && endsOnItem(task, game, mastery));
       for (const game of items) work -= gameCost(agent, game);
-      const passed = items.length > 0 ? await playsWell(task, items) : [];
-      return items.find((_, i) => !passed[i]);
+      return (await misplayed(task, items))[0];
     }
     const matches = games
       .filter((game) => takesSeat(role, winnerOf(solution, game.start)))

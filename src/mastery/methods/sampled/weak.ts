@@ -53,29 +53,28 @@ export function startCost({ agent, solution, family }: Task): number {
 }
 
 export interface Tried {
-  readonly failure?: GameRecord;
-  /** Whether a game was stopped before its end, with no wrong move so far. */
-  readonly cut: boolean;
+  /** One game for each item that failed. */
+  readonly failures: GameRecord[];
+  /** How many of the other items had a game that was stopped before its end. */
+  readonly cut: number;
 }
 
 /** Plays each start against every opponent, stopping games that would cost more than `work` for a start. */
-export async function tryStarts(task: Task, starts: readonly Board[], work: number, random: Random): Promise<Tried[]> {
-  const turns = affordableTurns(
-    task.agent,
-    typicalHeaps(task.family),
-    Number(task.solution.rules.splits),
-    work / OPPONENTS.length,
-  );
+export async function tryStarts(task: Task, starts: readonly Board[], work: number, random: Random): Promise<Tried> {
+  const { rules } = task.solution;
+  const turns = affordableTurns(task.agent, typicalHeaps(task.family), Number(rules.splits), work / OPPONENTS.length);
   const matches = starts.flatMap((start) =>
-    OPPONENTS.map((opponent) => ({ start, opponent: (board: Board) => opponent(board, random, task.solution.rules) })),
+    OPPONENTS.map((opponent) => ({ start, opponent: (board: Board) => opponent(board, random, rules) })),
   );
   const outcomes = await playMatches(task, matches, turns);
-  return starts.map((_, i) => {
-    const games = outcomes.slice(i * OPPONENTS.length, (i + 1) * OPPONENTS.length);
+  const tried = { failures: [] as GameRecord[], cut: 0 };
+  for (let first = 0; first < outcomes.length; first += OPPONENTS.length) {
+    const games = outcomes.slice(first, first + OPPONENTS.length);
     const failures = games.flatMap((outcome) => outcome.failure?.game ?? []);
-    const [failure] = failures.sort((a, b) => a.moves.length - b.moves.length);
-    return { failure, cut: !failure && games.some((outcome) => outcome.cut) };
-  });
+    if (failures.length > 0) tried.failures.push(failures.sort((a, b) => a.moves.length - b.moves.length)[0]);
+    else if (games.some((outcome) => outcome.cut)) tried.cut++;
+  }
+  return tried;
 }
 
 /** How many starts are played side by side. */
