@@ -18,6 +18,10 @@ export function costsIn(table: string): Map<string, number> {
 
 /** The two take turns, and swap places in each round, so that a change in the machine's speed reaches both. */
 export async function against(other: string, part: string): Promise<Row[]> {
+  // An unknown part is refused with the list of those that there are.
+  const { stderr } = await execa(process.execPath, [join(other, 'dist/bench/main.js'), '?'], { reject: false });
+  if (/; use /.test(stderr) && !stderr.split(/[\s,]+/).includes(part))
+    return [{ work: part, result: 'skipped: the other has no such part' }];
   const costs = async (root: string) =>
     costsIn((await execa(process.execPath, [join(root, 'dist/bench/main.js'), part])).stdout);
   const rounds = await repeat(ROUNDS, async (round) =>

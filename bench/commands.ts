@@ -1,4 +1,6 @@
 // Whole commands, each run in a fresh process as a user would run it.
+import { isDeepStrictEqual } from 'node:util';
+import { readRun } from '../agents/learned/files/run-folder.js';
 import { figure, inScratch, median, type Row, repeat, runCommand } from './measure.js';
 
 const SEEDS = 5;
@@ -36,6 +38,22 @@ export async function selfPlay(): Promise<Row[]> {
       { most: 3 },
     ),
   ];
+}
+
+/** A run whose weights differ from those of WebAssembly fails the part. */
+export async function lstmCommand(): Promise<Row[]> {
+  const command = 'train --method supervised --cell lstm --units 192 --no-curriculum --steps 200';
+  const train = (backend: string) =>
+    inScratch(async (out) => {
+      const { cpu } = await runCommand([...command.split(' '), '--backend', backend, '--out', out]);
+      return { cpu, weights: readRun(out).model?.weights };
+    });
+  const gains = await repeat(RUNS, async () => {
+    const [ours, wasm] = [await train('auto'), await train('wasm')];
+    if (!ours.weights || !isDeepStrictEqual(ours.weights, wasm.weights)) throw new Error('the backends disagree');
+    return wasm.cpu / ours.cpu;
+  });
+  return [figure(`\`${command}\`, against \`wasm\`, with equal weights`, gains, '×', { least: 1.5 })];
 }
 
 export async function mainJob(): Promise<Row[]> {

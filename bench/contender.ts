@@ -7,7 +7,7 @@ import { lstm } from '../agents/learned/models/cells/lstm.js';
 import { type Backend, loadOps } from '../agents/learned/tensor/backend.js';
 import { uniformValues } from '../agents/learned/tensor/init.js';
 import type { Matrix, Ops, StoredWeights, Tf, Vector, Weights } from '../agents/learned/tensor/ops.js';
-import { createOptimizer } from '../agents/learned/tensor/optimizer.js';
+import { createOptimizer, toTensors } from '../agents/learned/tensor/optimizer.js';
 import { randomStream } from '../src/support/random.js';
 import { rate } from './measure.js';
 import { type Mlp, type Recurrent, WORKLOADS, type Workload } from './workloads.js';
@@ -64,9 +64,11 @@ function mlp(ops: Ops, { batch, inputs, hidden, outputs }: Mlp): Network {
 
 function opsStep(ops: Ops, workload: Workload): () => unknown {
   const { weights, logits } = workload.network === 'mlp' ? mlp(ops, workload) : recurrent(ops, workload);
-  const optimizer = createOptimizer(ops, weights, workload);
-  const targets = labels(workload);
-  if (!workload.train) return () => ops.tf.tidy(() => logits(optimizer.weights).dataSync());
+  if (!workload.train) {
+    const tensors = ops.tf.tidy(() => toTensors(ops, weights));
+    return () => ops.tf.tidy(() => logits(tensors).dataSync());
+  }
+  const [optimizer, targets] = [createOptimizer(ops, weights, workload), labels(workload)];
   return () => optimizer.step((current) => ops.crossEntropy(logits(current), targets));
 }
 

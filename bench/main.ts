@@ -4,8 +4,9 @@ import { parseArgs } from 'node:util';
 import { markdownTable } from 'markdown-table';
 import { messageOf, parseChoice } from '../src/support/errors.js';
 import { against } from './against.js';
-import { exact, mainJob, selfPlay, startUp } from './commands.js';
+import { exact, lstmCommand, mainJob, selfPlay, startUp } from './commands.js';
 import type { Row } from './measure.js';
+import { peak } from './peak.js';
 import { decisions, environment, scaling } from './play.js';
 import { python } from './python.js';
 import { race } from './race.js';
@@ -16,6 +17,8 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   lstm: () => race('LSTM training', 'lstm', 0.8),
   mlp: () => race('MLP training', 'mlp', 0.8),
   inference: () => race('GRU inference', 'inference', 1),
+  peak,
+  'lstm-command': lstmCommand,
   'self-play': selfPlay,
   alphazero: searchShare,
   start: mainJob,

@@ -68,6 +68,7 @@ export async function race(title: string, name: string, least?: number): Promise
     `${title}, nimgym against its WebAssembly`,
     rounds.map(([ours, , wasm]) => ours / wasm),
     '×',
+    workload.network === 'gru' ? undefined : { least: 1.5 },
   );
   return [...rows, gain, contenders[1] ? figure(versus, ratios, '×', least ? { least } : undefined) : skipped(versus)];
 }

@@ -23,6 +23,8 @@ static const char *const SIGNATURES[] = {
   "fffffifffnnnn",     // scan: last, states, kept, start, table, ids, noise, weight, bias, cell, steps, batch, units
   "fffffnffffifnnnn",  // scanGradient: dStart, dTable, dWeight, dBias, dy, all, states, kept, start, table, ids, weight, cell…
   "fffffnxxxxx",       // adam: out, weights, means, squares, gradients, size, scale, rate, epsilon, beta1, beta2
+  "fffn",              // reluGradient: dx, dy, y, size
+  "ffnn",              // addRows: sum, x, rows, columns
 };
 
 static bool areRows(const int32_t *ids, size_t count, size_t rows) {
@@ -36,6 +38,8 @@ static double scratchFor(int kernel, const Arg *a, const size_t *has) {
 #define IS(i, length) (has[i] == (double)(length))
 #define MAY_BE(i, length) (has[i] == 0 || IS(i, length))
   if (kernel == 5) return IS(0, a[5].n) && IS(1, has[0]) && IS(2, has[0]) && IS(3, has[0]) && IS(4, has[0]) ? 0 : -1;
+  if (kernel == 6) return IS(0, a[3].n) && IS(1, has[0]) && IS(2, has[0]) ? 0 : -1;
+  if (kernel == 7) return IS(0, a[3].n) && IS(1, (double)a[2].n * a[3].n) ? 0 : -1;
   if (kernel < 3) {
     const Arg *sizes = a + (kernel == 0 ? 4 : 3);
     double rows = sizes[0].n, in = sizes[1].n, out = sizes[2].n, x = rows * in, y = rows * out, w = in * out;
@@ -80,7 +84,7 @@ static Value run(Env env, void *info) {
   napi_get_cb_info(env, info, &count, given, NULL, NULL);
   napi_get_value_double(env, given[0], &lanes);
   napi_get_value_double(env, given[1], &number);
-  if (!kernelsOf(lanes) || !(number >= 0 && number <= 5)) return refuse(env, "there is no such native kernel");
+  if (!kernelsOf(lanes) || !(number >= 0 && number <= 7)) return refuse(env, "there is no such native kernel");
   int kernel = number, type;
   for (int i = 0; SIGNATURES[kernel][i]; i++) {
     char kind = SIGNATURES[kernel][i];

@@ -101,6 +101,16 @@ static void adam(const Arg *a, float *unused) {
   }
 }
 
+static void reluGradient(const Arg *a, float *unused) {
+  float *dx = a[0].f, *dy = a[1].f, *y = a[2].f;
+  size_t size = a[3].n;
+  ACROSS(size) put(dx + j, pick(get(y + j, n) > 0, get(dy + j, n), splat(0)), n);
+}
+
+static void addRows(const Arg *a, float *unused) {
+  for (size_t i = 0, rows = a[2].n, width = a[3].n; i < rows; i++) addRow(a[0].f, a[1].f + i * width, width);
+}
+
 #define NAMED(lanes) kernels##lanes
 #define TABLE(lanes) NAMED(lanes)
-Kernels TABLE(LANES) = {dense, denseInputGradient, denseWeightGradient, scan, scanGradient, adam};
+Kernels TABLE(LANES) = {dense, denseInputGradient, denseWeightGradient, scan, scanGradient, adam, reluGradient, addRows};

@@ -19,7 +19,7 @@ typedef union {
 
 // `scratch` is aligned to a cache line, and has the size that addon.c works out.
 typedef void Kernel(const Arg *args, float *scratch);
-typedef Kernel *const Kernels[6];
+typedef Kernel *const Kernels[8];
 extern Kernels kernels4, kernels8, kernels16;
 
 // The floats in a packed matrix, and in the lists of a block's non-zero entries.

@@ -6,9 +6,9 @@ import { nimSum, solutionOf } from '../../src/solution/solution.js';
 import { randomStream } from '../../src/support/random.js';
 import { playOut } from './methods/boards.js';
 import { actionsOf } from './models/actions.js';
-import { argmax, evaluate, type Model } from './models/model.js';
+import { argmax, evaluate, type WithWeights } from './models/model.js';
 import { predict } from './models/predictions.js';
-import type { Matrix, StoredWeights } from './tensor/ops.js';
+import type { Matrix } from './tensor/ops.js';
 import type { Config } from './trainer.js';
 
 /** The boards behind the `accuracy` column of the metrics log: those of these uniform draws that are winning. */
@@ -20,18 +20,14 @@ export const MAX_BELOW = 4096;
 const MAX_LOGITS = 2 ** 20;
 
 /** How well a network plays: `accuracy` is of its largest logit, legal or not. Training logs this and never reads it. */
-export function probe(
-  { model, weights }: { model: Model; weights: StoredWeights },
-  config: Config,
-  rules: Ruleset,
-): Record<string, number> {
+export function probe({ model, weights }: WithWeights, config: Config, rules: Ruleset): Record<string, number> {
   const { bits } = config;
   const solution = solutionOf(rules, bits);
   const { of, move } = actionsOf(rules, bits);
   const random = randomStream(PROBE.seed, 'probe');
   const draw = () => randomBoard(model.heaps ?? PROBE.heaps, bits, random);
   const boards = config.board ? boardsBelow(config.board as Board[]) : Array.from({ length: PROBE.samples }, draw);
-  const outputs = predict(model, weights, boards, bits, rules).map((output, i) => ({ ...output, board: boards[i] }));
+  const outputs = predict({ model, weights }, boards, bits, rules).map((own, i) => ({ ...own, board: boards[i] }));
   const items = outputs.filter(({ board }) => solution.isItem(board));
   const share = (choose: (item: (typeof items)[number]) => Move) =>
     items.filter((item) => solution.isWinningMove(item.board, choose(item))).length / items.length;

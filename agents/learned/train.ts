@@ -18,7 +18,8 @@ import {
 import { METHODS, parseConfig, type Settings } from './methods.js';
 import { loadOps } from './tensor/backend.js';
 import type { Ops, StoredWeights } from './tensor/ops.js';
-import { type Config, Diverged, type Metrics, type StoredModel } from './trainer.js';
+import { Diverged } from './tensor/optimizer.js';
+import type { Config, Metrics, StoredModel } from './trainer.js';
 
 export { checkRunFolder };
 

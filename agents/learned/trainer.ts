@@ -52,9 +52,6 @@ export function migratedConfig(stored: unknown): unknown {
   };
 }
 
-/** A step met a number that is not finite, so that no later step could mean anything. */
-export class Diverged extends Error {}
-
 /** One row of the metrics log. */
 export interface Metrics {
   readonly step: number;
@@ -142,8 +139,9 @@ export function prefixed<T>(prefix: string, weights: Readonly<Record<string, T>>
 
 /** The weights whose names start with `prefix`, without it. */
 export function under<T>(prefix: string, weights: Readonly<Record<string, T>>): Record<string, T> {
-  const found = Object.entries(weights).filter(([name]) => name.startsWith(prefix));
-  return Object.fromEntries(found.map(([name, value]) => [name.slice(prefix.length), value]));
+  const found: Record<string, T> = {};
+  for (const name in weights) if (name.startsWith(prefix)) found[name.slice(prefix.length)] = weights[name];
+  return found;
 }
 
 export function countParameters(weights: StoredWeights): number {

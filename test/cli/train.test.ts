@@ -2,8 +2,9 @@ import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileS
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { readModel } from '../../agents/index.js';
+import { loadAgent, readModel, train } from '../../agents/index.js';
 import { readRun } from '../../agents/learned/files/run-folder.js';
+import { mastery } from '../../src/index.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../helpers.js';
 
 const tiny = (out, ...more) => [
@@ -20,7 +21,11 @@ const tiny = (out, ...more) => [
   out,
   ...more,
 ];
+/** The same run as `tiny`, without a process of its own. */
+const TINY = { method: 'supervised', bits: 2, units: 4, steps: 3 };
 const readMetrics = (folder) => (readRun(folder).model ?? readRun(folder).checkpoint).metrics;
+/** What a command prints as one line, with exit code 2. */
+const refusal = (pattern) => ({ name: 'InputError', message: expect.stringMatching(`^.*${pattern.source}.*$`) });
 const contents = (folder) =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'hex')]));
 
@@ -35,19 +40,18 @@ test.each(['supervised', 'self-play'])('%s, killed and started again, ends in th
     reject: false,
   });
   expect([signal, readMetrics(killed).at(-1).step]).toEqual(['SIGKILL', 250]);
-  await expectRefusal(['mastery', killed, '--board', '1'], /not finished/);
+  await expect(loadAgent(killed)).rejects.toMatchObject(refusal(/not finished/));
   const flags = Object.entries(settings).flatMap(([key, value]) => [`--${key}`, String(value)]);
-  await Promise.all([whole, killed].map((out) => nimgymJson(['train', ...flags, '--out', out])));
+  await Promise.all([nimgymJson(['train', ...flags, '--out', killed]), train(settings, { out: whole })]);
   expect(contents(killed)).toEqual(contents(whole));
 });
 
 test('another seed gives other weights, and the model records its run', async () => {
-  const [a, b] = [scratch(), scratch()];
+  const a = scratch();
   const printed = await nimgymJson(tiny(a, '--seed', '7'));
-  await nimgym(tiny(b));
   const model = readModel(printed.model);
   expect(model.config).toMatchObject({ method: 'supervised', cell: 'gru', bits: 2, seed: 7 });
-  expect(model.weights).not.toEqual(readModel(join(b, 'model.safetensors')).weights);
+  expect(model.weights).not.toEqual((await train(TINY, { out: scratch() })).weights);
   expect(JSON.parse(readFileSync(join(a, 'metrics.jsonl'), 'utf8'))).toEqual(printed.metrics);
 });
 
@@ -56,16 +60,16 @@ test('a run that ends unproved says so, and keeps its model', async () => {
   const { exitCode, stdout } = await nimgym(['train', '--method', 'self-play', '--steps', '5', '--out', out]);
   expect(stdout).toMatch(/stopped at its limit[\s\S]*Not proved: .* is refuted/);
   expect(exitCode).toBe(0);
-  expect((await nimgymJson(['mastery', out, '--heaps', '2'])).strong.verdict).toBe('refuted');
+  expect((await mastery(await loadAgent(out), { heaps: 2 })).strong.verdict).toBe('refuted');
 });
 
 test('a folder with another run is left as it is, until --force, which spares other files', async () => {
   const out = scratch();
-  await nimgym(tiny(out));
+  await train(TINY, { out });
   writeFileSync(join(out, 'notes.txt'), 'mine');
   const before = contents(out);
   await expectRefusal(tiny(out, '--seed', '1'), /different run \(seed is 0 there and 1 here\).*--force/);
-  await expectRefusal(tiny(out, '--force', '--cell', 'none'), /cell: must be/);
+  await expect(train({ ...TINY, cell: 'none' }, { out, force: true })).rejects.toMatchObject(refusal(/cell: must be/));
   await expectRefusal(tiny(join(out, 'notes.txt')), /notes.txt/);
   expect(contents(out)).toEqual(before);
   expect((await nimgymJson(tiny(out, '--seed', '1', '--force'))).config.seed).toBe(1);
@@ -91,12 +95,12 @@ describe('stored formats', () => {
 
   test('a model of version 1 opens and plays the same moves', async () => {
     const path = join(fixture, 'model-v1.safetensors');
-    const { strong } = await nimgymJson(['mastery', path, '--heaps', '5', '--method', 'exact']);
+    const { strong } = await mastery(await loadAgent(path), { heaps: 5 }, { method: 'exact' });
     expect([strong.passed, strong.total]).toEqual(['252', '768']);
   });
 
   test('a rounded model of version 1 opens and is proved', async () => {
-    const { strong } = await nimgymJson(['mastery', join(fixture, 'rounded-v1.safetensors'), '--heaps', 'any']);
+    const { strong } = await mastery(await loadAgent(join(fixture, 'rounded-v1.safetensors')), { heaps: 'any' });
     expect(strong.verdict).toBe('proved');
   });
 
@@ -104,21 +108,7 @@ describe('stored formats', () => {
     const out = scratch();
     copyFileSync(join(fixture, 'checkpoint-v1.safetensors'), join(out, 'checkpoint.safetensors'));
     const earlier = readMetrics(out);
-    await nimgymJson([
-      'train',
-      '--method',
-      'self-play',
-      '--bits',
-      '2',
-      '--units',
-      '4',
-      '--batch',
-      '8',
-      '--steps',
-      '300',
-      '--out',
-      out,
-    ]);
+    await train({ method: 'self-play', bits: 2, units: 4, batch: 8, steps: 300 }, { out });
     expect(readMetrics(out)).toEqual([...earlier, expect.objectContaining({ step: 300 })]);
     expect(earlier).toHaveLength(5);
   });
@@ -135,8 +125,8 @@ describe('stored formats', () => {
     const out = scratch();
     const path = join(out, 'model.safetensors');
     writeFileSync(path, bytes);
-    await expectRefusal(['mastery', path, '--board', '1'], new RegExp(`model.safetensors.*${message.source}`));
-    await expectRefusal(tiny(out), message);
+    await expect(loadAgent(path)).rejects.toMatchObject(refusal(new RegExp(`model.safetensors.*${message.source}`)));
+    await expect(train(TINY, { out })).rejects.toMatchObject(refusal(message));
     expect(readFileSync(path)).toEqual(bytes);
   });
 });
@@ -168,15 +158,15 @@ describe("users' own code", () => {
   });
 
   test.each([
-    ['--cell', 'export default { name: "a" };', /is not a cell: init/],
-    ['--cell', 'export default {', /cannot load/],
-    ['--loss', 'export default () => 1;', /must return a scalar tensor/],
-  ])('a bad module for %s is refused before it can replace a run', async (flag, text, message) => {
+    ['cell', 'export default { name: "a" };', /is not a cell: init/],
+    ['cell', 'export default {', /cannot load/],
+    ['loss', 'export default () => 1;', /must return a scalar tensor/],
+  ])('a bad module for %s is refused before it can replace a run', async (key, text, message) => {
     const [out, module] = [scratch(), join(scratch(), 'own.mjs')];
     writeFileSync(module, text);
-    await nimgym(tiny(out));
+    await train(TINY, { out });
     const before = contents(out);
-    await expectRefusal(tiny(out, flag, module, '--force'), message);
+    await expect(train({ ...TINY, [key]: module }, { out, force: true })).rejects.toMatchObject(refusal(message));
     expect(contents(out)).toEqual(before);
   });
 });

@@ -5,7 +5,7 @@ import type { Rounded, Stage } from '../models/model.js';
 
 /** A board with a move on it: uniform half the time, else mostly empty or of small heaps, which uniform draws miss. */
 export function trainingBoard({ heaps, bits, largest = Infinity }: Stage, rules: Ruleset, random: Random): Board {
-  const sizesOf = (width: number) => Math.min(largest + 1, 2 ** width);
+  const sizesOf = (width: number) => Math.min(largest + 1, 1 << width);
   for (;;) {
     // A misère move turns on whether a large heap stands alone, so these are one size, repeated, among 0s and 1s.
     if (rules.endValue > 0 && random.below(3) === 0) {
@@ -15,9 +15,10 @@ export function trainingBoard({ heaps, bits, largest = Infinity }: Stage, rules:
     }
     const kind = random.below(4);
     const sizes = sizesOf(kind === 0 ? 1 + random.below(bits) : bits);
-    const drawn = Array.from({ length: heaps }, () => random.below(sizes));
+    const board: number[] = [];
+    while (board.length < heaps) board.push(random.below(sizes));
     const share = random.next();
-    const board = kind === 1 ? drawn.map((size) => (random.next() < share ? size : 0)) : drawn;
+    for (let heap = 0; kind === 1 && heap < heaps; heap++) if (random.next() >= share) board[heap] = 0;
     if (!isOver(board, rules)) return board;
   }
 }
@@ -39,23 +40,16 @@ export function playOut(start: Board, choose: (board: Board) => Move | null): Bo
   return boards;
 }
 
-const batched = new WeakMap<Rounded, Board[][]>();
-
 /** The boards that take a rounded model's transitions, in shuffled batches of one heap count each. */
-export function tuningBatches(model: Rounded | undefined, rules: Ruleset, batch: number): Board[][] {
-  if (!model?.transitions) return [];
-  let batches = batched.get(model);
-  if (batches) return batches;
+export function tuningBatches(model: Rounded, rules: Ruleset, batch: number): Board[][] {
   const random = randomStream(0, 'tuning');
-  const open: Board[][] = [];
-  batches = [];
-  for (const board of random.shuffle(model.transitions().filter((board) => !isOver(board, rules)))) {
+  const [open, batches]: Board[][][] = [[], []];
+  for (const board of random.shuffle((model.transitions?.() ?? []).filter((board) => !isOver(board, rules)))) {
     if ((open[board.length]?.length ?? batch) === batch) {
       open[board.length] = [];
       batches.push(open[board.length]);
     }
     open[board.length].push(board);
   }
-  batched.set(model, random.shuffle(batches));
-  return batches;
+  return random.shuffle(batches);
 }

@@ -18,6 +18,7 @@ import {
 import { argmax } from '../models/model.js';
 import { loadOps } from '../tensor/backend.js';
 import type { Matrix, Ops, StoredWeights } from '../tensor/ops.js';
+import { createOptimizer } from '../tensor/optimizer.js';
 import {
   commonSettings,
   countParameters,
@@ -27,7 +28,6 @@ import {
   type Trainer,
   under,
 } from '../trainer.js';
-import { startAdam } from './learner.js';
 
 /** The settings of such a method, given its defaults. */
 export const epochSettings = (defaults: { examples: number; epochs: number; batch: number }, examples: string) => ({
@@ -167,13 +167,9 @@ export function heldOutScores<C extends EpochConfig>(
   const { heads } = layoutOf(config);
   let right = 0;
   for (let head = 0; head < heads; head++) {
-    eachMove(validation, head, (history, move) => {
-      if (
-        lesson
-          .rightMoves(history[history.length - 1], head)
-          .some(({ heap, to }) => heap === move.heap && to === move.to)
-      )
-        right++;
+    eachMove(validation, head, (history, { heap, to }) => {
+      const moves = lesson.rightMoves(history[history.length - 1], head);
+      if (moves.some((move) => move.heap === heap && move.to === to)) right++;
     });
   }
   const scores = { validation: right / (heads * (validation.to - validation.from)) };
@@ -214,7 +210,7 @@ function epochTrainer<C extends EpochConfig>(lesson: Lesson<C>, ops: Ops, config
   const example = drawExamples(lesson, config);
   const state: State = { steps: 0, loss: 0, ...(saved?.state as State | undefined) };
   const first = saved ? under('weights/', saved.tensors) : firstWeights(config);
-  const optimizer = startAdam(ops, first, { learningRate }, state.steps, saved);
+  const optimizer = createOptimizer(ops, first, { learningRate }, state.steps, saved?.tensors);
   let order: Int32Array | null = null;
 
   function step(): Metrics | null {
@@ -236,10 +232,7 @@ function epochTrainer<C extends EpochConfig>(lesson: Lesson<C>, ops: Ops, config
   return {
     step,
     status: () => ({ steps: state.steps, limit, finished: state.steps >= limit }),
-    save: () => ({
-      state: { ...state },
-      tensors: optimizer.tensors(),
-    }),
+    save: () => ({ state: { ...state }, tensors: optimizer.save() }),
     result() {
       const weights = optimizer.read();
       const totals = { steps: state.steps, tokens: epochs * size, parameters: countParameters(weights) };

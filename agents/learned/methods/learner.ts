@@ -4,13 +4,13 @@ import type { Board } from '../../../src/game/board.js';
 import type { Ruleset, RulesRecord } from '../../../src/game/rules.js';
 import { InputError } from '../../../src/support/errors.js';
 import { type Random, type RandomState, randomStream, resumeStream } from '../../../src/support/random.js';
-import type { Head, Model, Noise, Pass, PassOptions, Refuse, Rounded } from '../models/model.js';
-import type { Matrix, Ops, Scalar, StoredWeights, Tf, Weights } from '../tensor/ops.js';
-import { createOptimizer, type Optimizer, type OptimizerOptions } from '../tensor/optimizer.js';
+import { remembered } from '../../../src/support/remembered.js';
+import type { Head, Model, Noise, Pass, PassOptions, Refuse, Rounded, WithWeights } from '../models/model.js';
+import type { Matrix, Scalar, StoredWeights, Tf, Weights } from '../tensor/ops.js';
+import { createOptimizer } from '../tensor/optimizer.js';
 import {
   type Config,
   countParameters,
-  Diverged,
   type Metrics,
   type Outcome,
   prefixed,
@@ -18,6 +18,7 @@ import {
   type Trainer,
   under,
 } from '../trainer.js';
+import { tuningBatches } from './boards.js';
 import { endsPhase, paceAt, pressureAt } from './stabilising.js';
 
 /** One training step, as an extra loss sees it. */
@@ -50,6 +51,7 @@ export interface LearnerConfig extends Config {
   readonly stabilise?: boolean;
   readonly loss?: string;
   readonly lossDigest?: string;
+  readonly batch: number;
   readonly learningRate: number;
 }
 
@@ -97,7 +99,7 @@ export interface NetworkMethod<C extends LearnerConfig> {
 
 export interface NetworkTrainer extends Trainer {
   /** The network as it stands, for the log's own measurements. */
-  current(): { readonly model: Model; readonly weights: StoredWeights };
+  current(): WithWeights;
 }
 
 /** A run's counters and schedule: JSON that the method changes in place. */
@@ -125,7 +127,7 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
   const first = saved ? under('weights/', saved.tensors) : model.init();
   const frozen = Object.keys(first).filter((name) => model.frozen?.(name));
   const adam = { learningRate: config.learningRate, clipNorm: 1, frozen };
-  let optimizer = startAdam(ops, first, adam, state.stabilising?.steps ?? state.steps, saved);
+  let optimizer = createOptimizer(ops, first, adam, state.stabilising?.steps ?? state.steps, saved?.tensors);
   let unstabilised = under('unstabilised/', saved?.tensors ?? {});
 
   let [rounded, unrounded, notRounded]: [Rounded?, StoredWeights?, string?] = [];
@@ -135,6 +137,7 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
     if (made && 'notRounded' in made) notRounded = made.notRounded;
     else if (made) [rounded, unrounded, notRounded] = [made, weights, undefined];
   }
+  const batchesOf = remembered((made: Rounded) => tuningBatches(made, rules, config.batch), new WeakMap());
   const beforeRounding = under('unrounded/', saved?.tensors ?? {});
   if (Object.keys(beforeRounding).length > 0) round(beforeRounding);
 
@@ -184,7 +187,9 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
     random,
     model: () => rounded ?? model,
     rounded: () => rounded,
-    weights: () => optimizer.read(),
+    /** The batches on which the heads are tuned; none unless it is rounded. */
+    tuning: () => (rounded ? batchesOf(rounded) : []),
+    weights: (names?: string[]) => optimizer.read(names),
     current: () => ({ model: rounded ?? model, weights: optimizer.read() }),
     noise: noiseSource(config.seed, random),
     descend,
@@ -208,19 +213,20 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
       const scaled = optimizer.read();
       for (const { values } of Object.values(under('cell.', scaled))) values.set(values.map((value) => scale * value));
       optimizer.dispose();
-      optimizer = startAdam(ops, scaled, adam, 0);
+      optimizer = createOptimizer(ops, scaled, adam);
     },
     status: () => ({ steps: state.steps, limit: config.steps, finished: finished() }),
     save: (tensors?: StoredWeights): Snapshot => ({
       state: structuredClone({ run: state, random: random.save() }),
       tensors: {
-        ...optimizer.tensors(),
+        ...optimizer.save(),
         ...tensors,
         ...prefixed('unrounded/', unrounded ?? {}),
         ...prefixed('unstabilised/', unstabilised),
       },
     }),
-    result(facts: Partial<Outcome>): ReturnType<Trainer['result']> {
+    /** `wasSettled`: whether the weights from before stabilising are to be kept if that phase does not finish. */
+    result(facts: Partial<Outcome>, wasSettled = false): ReturnType<Trainer['result']> {
       const weights = optimizer.read();
       const { done, stabilising } = state;
       const outcome: Outcome = {
@@ -230,6 +236,8 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
         ...facts,
         ...(notRounded && { notRounded }),
       };
+      // A phase that was cut short can leave the network worse than it had settled. Its cost still counts.
+      if (stabilising && wasSettled && !done) return { weights: unstabilised, outcome };
       if (stabilising) {
         const before = { weights: unstabilised, outcome: { ...outcome, ...stabilising.before } };
         return { weights, outcome: { ...outcome, stabiliseSteps: stabilising.steps }, unstabilised: before };
@@ -238,27 +246,6 @@ export function createLearner<State extends RunState>(job: Job, fresh: State & R
       return { weights, outcome, ...rounded.tabulate(weights, rules), unrounded: { weights: unrounded, outcome } };
     },
     dispose: () => optimizer.dispose(),
-  };
-}
-
-/** Adam after `steps` steps, which stops at a loss that is no number. `tensors` is its part of a snapshot. */
-export function startAdam(
-  ops: Ops,
-  weights: StoredWeights,
-  options: OptimizerOptions,
-  steps: number,
-  saved?: Snapshot,
-): Pick<Optimizer, 'step' | 'read' | 'dispose'> & { tensors(): StoredWeights } {
-  const adam = createOptimizer(ops, weights, options, saved && { steps, moments: under('adam/', saved.tensors) });
-  return {
-    step(loss, rate) {
-      const value = adam.step(loss, rate);
-      if (!Number.isFinite(value)) throw new Diverged(`the loss is ${value}`);
-      return value;
-    },
-    read: adam.read,
-    tensors: () => ({ ...prefixed('weights/', adam.read()), ...prefixed('adam/', adam.save().moments) }),
-    dispose: adam.dispose,
   };
 }
 

@@ -1,5 +1,6 @@
 import { type Move, moveTo } from '../../../src/game/board.js';
 import type { Ruleset } from '../../../src/game/rules.js';
+import { remembered } from '../../../src/support/remembered.js';
 
 /** What a network's logits stand for. Each heap has `options.length` of them, one heap after another. */
 export interface Actions {
@@ -9,13 +10,10 @@ export interface Actions {
   move(action: number): Move;
 }
 
-const known = new Map<string, Actions>();
+const [lowering, splitting] = [false, true].map((splits) => remembered((bits: number) => list(splits, 2 ** bits)));
 
-export function actionsOf({ splits }: Pick<Ruleset, 'splits'>, bits: number): Actions {
-  const key = `${splits} ${bits}`;
-  if (!known.has(key)) known.set(key, list(splits, 2 ** bits));
-  return known.get(key) as Actions;
-}
+export const actionsOf = ({ splits }: Pick<Ruleset, 'splits'>, bits: number): Actions =>
+  (splits ? splitting : lowering)(bits);
 
 function list(splits: boolean, sizes: number): Actions {
   const options: [number, number][] = [];

@@ -1,5 +1,6 @@
 // The paper's multilayer perceptron, which reads whole boards of one heap count.
-import type { Reply } from '../../../src/agent/agent.js';
+
+import { entryOf, type Reply } from '../../../src/agent/agent.js';
 import { writeBits } from '../../../src/circuit/moves.js';
 import { type History, legalMoves } from '../../../src/game/board.js';
 import { randomStream } from '../../../src/support/random.js';
@@ -7,7 +8,8 @@ import { uniformValues, zeroValues } from '../tensor/init.js';
 import type { Matrix, Ops, StoredWeights, Vector, Weights } from '../tensor/ops.js';
 import { toTensors } from '../tensor/optimizer.js';
 import type { Config } from '../trainer.js';
-import { entryOf, softmax } from './predictions.js';
+import { matrix } from './layers.js';
+import { softmax } from './predictions.js';
 
 export interface MlpConfig extends Config {
   readonly heaps: number;
@@ -66,15 +68,11 @@ export function encode(config: MlpConfig, histories: readonly History[]): Float3
 
 /** Dense, LayerNorm, ReLU; dense, ReLU; then the logits of all heads side by side. */
 export function forward(ops: Ops, config: MlpConfig, weights: Weights, histories: readonly History[]): Matrix {
+  const vector = (name: string) => weights[name] as Vector;
   const dense = (name: string, x: Matrix, activation?: 'relu') =>
-    ops.dense(x, weights[`${name}.weight`] as Matrix, weights[`${name}.bias`] as Vector, activation);
-  const inputs = ops.tf.tensor2d(encode(config, histories), [histories.length, weights['first.weight'].shape[0]]);
-  const first = ops.layerNorm(
-    dense('first', inputs),
-    weights['norm.gain'] as Vector,
-    weights['norm.bias'] as Vector,
-    'relu',
-  );
+    ops.dense(x, weights[`${name}.weight`] as Matrix, vector(`${name}.bias`), activation);
+  const inputs = matrix(ops, encode(config, histories), histories.length);
+  const first = ops.layerNorm(dense('first', inputs), vector('norm.gain'), vector('norm.bias'), 'relu');
   return dense('policy', dense('second', first, 'relu'));
 }
 
@@ -103,10 +101,7 @@ export function policyOf(ops: Ops, config: MlpConfig, stored: StoredWeights, hea
       const chosen = [];
       for (let from = 0; from < histories.length; from += config.batch) {
         const part = histories.slice(from, from + config.batch);
-        // `tidy` searches all that is returned to it for tensors, so the numbers are read outside it.
-        const output = tf.tidy(() => forward(ops, config, weights, part));
-        const logits = output.dataSync<'float32'>();
-        output.dispose();
+        const logits = tf.tidy(() => forward(ops, config, weights, part).dataSync<'float32'>());
         for (const [i, history] of part.entries()) {
           chosen.push(choose(logits.subarray(i * actions, (i + 1) * actions), history));
         }

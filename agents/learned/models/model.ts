@@ -84,6 +84,8 @@ export interface Model {
   forward(weights: Weights, boards: readonly Board[], options: PassOptions): Pass;
   /** The value logits alone, of the many boards of a lookahead: heap h of board i is at `sizes[h * count + i]`. */
   values(weights: StoredWeights, sizes: Int32Array, count: number, bits: number): Float32Array;
+  /** The names of the weights that `values` reads. */
+  readonly valued: RegExp;
   /** The stability loss of its cells, on words of its own drawing. */
   stability?(weights: Weights, pressure: Pressure, random: Random): Omit<Stability, 'states'>;
   /** The network as the prover reads it, if it can. */
@@ -92,8 +94,13 @@ export interface Model {
   round?(weights: StoredWeights): Rounded | { readonly notRounded: string };
 }
 
+/** What of a model reads boards. */
+export type Reading = Pick<Model, 'ops' | 'heaps' | 'forward' | 'values'>;
+
+export type WithWeights = { readonly model: Reading; readonly weights: StoredWeights };
+
 /** A model whose cells are fixed automata, so that only its heads still learn. */
-export interface Rounded extends Model {
+export interface Rounded extends Reading {
   /** The integer tables that it plays from, and the weights to store if they are not those given. */
   tabulate(weights: StoredWeights, rules: Ruleset): Tables & { readonly weights?: StoredWeights };
   /** Boards on which to tune the heads, at the config's width: together they take every reachable transition. */
@@ -126,10 +133,20 @@ export interface Network<C extends Config = Config> {
 
 export type Player = Pick<Source, 'agent' | 'controller'>;
 
-/** Runs `pass` on tensors of `weights`, without a gradient, and reads the result. */
-export function evaluate(ops: Ops, weights: StoredWeights, pass: (weights: Weights) => Matrix): Float32Array {
-  return ops.tf.tidy(() => pass(toTensors(ops, weights)).dataSync<'float32'>().slice());
+/** What `work` makes of tensors of `weights`, without a gradient. They last until it returns. */
+export function withTensors<T>(ops: Ops, weights: StoredWeights, work: (weights: Weights) => T): T {
+  let result!: T;
+  // `tidy` searches all that is returned to it for tensors.
+  ops.tf.tidy(() => {
+    result = work(toTensors(ops, weights));
+  });
+  return result;
 }
+
+export const read = (x: Matrix): Float32Array => x.dataSync<'float32'>().slice();
+
+export const evaluate = (ops: Ops, weights: StoredWeights, pass: (weights: Weights) => Matrix): Float32Array =>
+  withTensors(ops, weights, (tensors) => read(pass(tensors)));
 
 /** The place of the first largest of `values[from]` to `values[to - 1]`, counted from `from`. */
 export function argmax(values: ArrayLike<number>, from = 0, to = values.length): number {

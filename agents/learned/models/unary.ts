@@ -1,16 +1,16 @@
 // `--network unary`: Zhou and Riis's design (arXiv:2205.12787). An LSTM reads the board stone by stone, and two linear
 // heads on its last state give a value and a logit for each pair of a heap and an amount to take.
 import { z } from 'zod';
-import type { FrameAgent, Reply } from '../../../src/agent/agent.js';
+import { entryOf, type FrameAgent, type Reply } from '../../../src/agent/agent.js';
 import { type Board, type History, legalMoves, stones } from '../../../src/game/board.js';
 import { makeBoard } from '../../../src/game/notation.js';
 import { grouped, InputError } from '../../../src/support/errors.js';
 import { randomStream } from '../../../src/support/random.js';
 import { loadOps } from '../tensor/backend.js';
-import { uniformValues } from '../tensor/init.js';
-import type { Matrix, Ops, StoredWeights, Vector, Weights } from '../tensor/ops.js';
+import type { Matrix, Ops, StoredWeights, Weights } from '../tensor/ops.js';
 import { type Config, prefixed, rulesOf, type StoredModel, shapesOf, under } from '../trainer.js';
 import { lstm } from './cells/lstm.js';
+import { dense, drawing, matrix } from './layers.js';
 import { argmax, evaluate, type Model, type Network } from './model.js';
 import { legalPolicies } from './predictions.js';
 
@@ -58,15 +58,11 @@ function largestBoard({ board: starts, heaps, bits }: UnaryConfig): Board {
 function firstWeights(config: UnaryConfig): StoredWeights {
   const random = randomStream(config.seed, 'init');
   const { units } = config;
-  const draw = (...shape: number[]) => uniformValues(shape, 1 / Math.sqrt(units), random);
-  const amounts = stones(largestBoard(config));
-  const cell = prefixed('cell.', lstm.init({ inputs: 1, units }, random));
+  const { layer } = drawing(random);
   return {
-    ...cell,
-    policy: draw(units, amounts),
-    policyBias: draw(amounts),
-    value: draw(units, 1),
-    valueBias: draw(1),
+    ...prefixed('cell.', lstm.init({ inputs: 1, units }, random)),
+    ...layer('policy', units, stones(largestBoard(config))),
+    ...layer('value', units, 1),
   };
 }
 
@@ -75,10 +71,8 @@ function unaryModel(ops: Ops, config: UnaryConfig): Model {
   const { units, bits } = config;
   const room = largestBoard(config);
   const sizes = 2 ** bits;
-  const linear = (weights: Weights, name: string, x: Matrix) =>
-    ops.dense(x, weights[name] as Matrix, weights[`${name}Bias`] as Vector);
   // Their value is the tanh of this head, which is the same as a chance of winning whose logit is twice the head.
-  const value = (weights: Weights, states: Matrix) => tf.mul<Matrix>(2, linear(weights, 'value', states));
+  const value = (weights: Weights, states: Matrix) => tf.mul<Matrix>(2, dense({ ops, weights }, 'value', states));
 
   /** The last hidden state on each board. Boards that begin with the same heaps share that part of the scan. */
   function read(weights: Weights, boards: readonly Board[]): Matrix {
@@ -122,12 +116,9 @@ function unaryModel(ops: Ops, config: UnaryConfig): Model {
     for (let bit = 0; bit < bits; bit++) {
       const turn = new Float32Array(sizes * sizes);
       for (let from = 0; from < sizes; from++) turn[from * sizes + ((from + 2 ** bit) % sizes)] = 1;
-      const where = (set: number) =>
-        tf.tensor2d(
-          heapSizes.map((size) => Number(((size >> bit) & 1) === set)),
-          [heapSizes.length, 1],
-        );
-      rows = tf.add(tf.mul(rows, where(0)), tf.mul(ops.dense(rows, tf.tensor2d(turn, [sizes, sizes]), null), where(1)));
+      const isSet = heapSizes.map((size) => (size >> bit) & 1);
+      const [stays, turns] = [isSet.map((set) => 1 - set), isSet].map((mask) => matrix(ops, mask, mask.length));
+      rows = tf.add(tf.mul(rows, stays), tf.mul(ops.dense(rows, matrix(ops, turn, sizes), null), turns));
     }
     return tf.reshape(rows, [boards.length, -1]) as Matrix;
   }
@@ -138,8 +129,13 @@ function unaryModel(ops: Ops, config: UnaryConfig): Model {
     init: () => firstWeights(config),
     forward(weights, boards) {
       const states = read(weights, boards);
-      return { states, value: value(weights, states), logits: byAction(linear(weights, 'policy', states), boards) };
+      return {
+        states,
+        value: value(weights, states),
+        logits: byAction(dense({ ops, weights }, 'policy', states), boards),
+      };
     },
+    valued: /^(cell|value)/,
     values(stored, heapMajor, count) {
       const boardAt = (i: number) =>
         Array.from({ length: heapMajor.length / count }, (_, h) => heapMajor[h * count + i]);
@@ -159,12 +155,11 @@ function unaryAgent(model: Model, { config, weights }: StoredModel<UnaryConfig>,
     );
     if (unread)
       throw new InputError(`${name} reads only boards at or below ${makeBoard(room)}, not ${makeBoard(unread)}`);
-    if (boards.length === 0) return [];
-    return legalPolicies(model, weights, boards, config.bits, rules).map(({ priors, value }, i) => {
+    return legalPolicies({ model, weights }, boards, config.bits, rules).map(({ priors, value }, i) => {
       const moves = legalMoves(boards[i], rules);
-      const move = moves[argmax(priors, 0, priors.length)] ?? null;
+      const move = moves[argmax(priors)] ?? null;
       if (!move || !predicting) return move;
-      return { ...move, policy: moves.map(({ heap, to }, k) => [heap, to, priors[k]] as const), value };
+      return { ...move, policy: moves.map((legal, k) => entryOf(legal, priors[k])), value };
     });
   }
   return {

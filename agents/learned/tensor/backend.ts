@@ -19,6 +19,9 @@ export const backendFor = (asked: Backend): Backend => (asked !== 'auto' ? asked
 export const arithmeticOf = (backend: unknown): unknown =>
   backend === 'auto' || backend === 'native' ? 'wasm' : backend;
 
+/** On smaller tensors, a call to the addon costs more than it saves. */
+const LEAST_NATIVE = 1024;
+
 let wasm: Promise<Tf> | undefined;
 const fused: Partial<Record<Backend, Ops>> = {};
 
@@ -32,6 +35,6 @@ export async function loadOps(asked: Backend = 'auto'): Promise<Ops> {
   wasm ??= startWasm();
   const tf = await wasm;
   if (backend === 'plain') return plainOps(tf);
-  fused[backend] ??= fusedOps(tf, native);
+  fused[backend] ??= fusedOps(tf, native, LEAST_NATIVE);
   return fused[backend];
 }

@@ -5,8 +5,9 @@ import { differentiate } from './tfjs.js';
 const BETA1 = 0.9;
 const BETA2 = 0.999;
 const EPSILON = 1e-8;
+const MOMENTS = ['mean', 'square'] as const;
 
-export interface OptimizerOptions {
+interface OptimizerOptions {
   readonly learningRate: number;
   /** The largest joint norm of the gradients. Default: no limit. */
   readonly clipNorm?: number;
@@ -14,37 +15,25 @@ export interface OptimizerOptions {
   readonly frozen?: readonly string[];
 }
 
-export interface OptimizerState {
-  readonly steps: number;
-  /** `mean/NAME` and `square/NAME` for each weight that is trained. */
-  readonly moments: StoredWeights;
-}
-
-export interface Optimizer {
-  /** The current tensors. The next step disposes of them. */
-  readonly weights: Weights;
-  /** Updates the weights once, and returns the loss from before. Tensors that `loss` makes are disposed of. */
-  step(loss: (weights: Weights) => Scalar, learningRate?: number): number;
-  read(): StoredWeights;
-  save(): OptimizerState;
-  dispose(): void;
-}
+/** A step met a number that is not finite, so that no later step could mean anything. */
+export class Diverged extends Error {}
 
 export function toTensors(ops: Ops, stored: StoredWeights): Weights {
   return mapValues(stored, ops.tensor);
 }
 
-export function fromTensors(weights: Weights): StoredWeights {
+function fromTensors(weights: Weights): StoredWeights {
   return mapValues(weights, (tensor) => ({ shape: [...tensor.shape], values: tensor.dataSync<'float32'>().slice() }));
 }
 
-/** Adam with PyTorch's defaults. Given what `read` and `save` returned, it goes on bit for bit. */
+/** Adam with PyTorch's defaults, after `steps` steps. Given what `save` returned then, it goes on bit for bit. */
 export function createOptimizer(
   ops: Ops,
   stored: StoredWeights,
   options: OptimizerOptions,
-  saved?: OptimizerState,
-): Optimizer {
+  steps = 0,
+  saved?: StoredWeights,
+) {
   const { tf } = ops;
   // Sorted, so that the norm is summed in the same order however a file lists the weights.
   const trained = Object.keys(stored)
@@ -53,18 +42,18 @@ export function createOptimizer(
   const kept = (values: Values) => tf.tidy(() => tf.keep(ops.tensor(values)));
   let weights = mapValues(stored, kept);
   const moment = (kind: string, name: string) =>
-    kept(saved ? saved.moments[`${kind}/${name}`] : zeroValues(stored[name].shape));
+    kept(saved ? saved[`adam/${kind}/${name}`] : zeroValues(stored[name].shape));
   let slots: Slot[] = trained.map((name) => ({
     weight: weights[name],
     mean: moment('mean', name),
     square: moment('square', name),
   }));
-  let steps = saved?.steps ?? 0;
 
   function step(loss: (weights: Weights) => Scalar, learningRate: number): number {
     const inputs = slots.map((slot) => slot.weight);
     const { value, gradients } = differentiate(tf, () => loss(weights), inputs);
     const before = value.dataSync()[0];
+    if (!Number.isFinite(before)) throw new Diverged(`the loss is ${before}`);
     steps++;
     const correction = Math.sqrt(1 - power(BETA2, steps));
     slots = ops.adam(slots, gradients, {
@@ -83,21 +72,18 @@ export function createOptimizer(
     return before;
   }
 
-  const moments = () =>
-    Object.fromEntries(
-      slots.flatMap((slot, i) => [
-        [`mean/${trained[i]}`, slot.mean],
-        [`square/${trained[i]}`, slot.square],
-      ]),
-    );
+  const all = (): Weights =>
+    Object.fromEntries([
+      ...Object.entries(weights).map(([name, weight]) => [`weights/${name}`, weight]),
+      ...slots.flatMap((slot, i) => MOMENTS.map((kind) => [`adam/${kind}/${trained[i]}`, slot[kind]])),
+    ]);
   return {
-    get weights() {
-      return weights;
-    },
-    step: (loss, learningRate = options.learningRate) => tf.tidy(() => step(loss, learningRate)),
-    read: () => fromTensors(weights),
-    save: () => ({ steps, moments: fromTensors(moments()) }),
-    dispose: () => tf.dispose([weights, moments()]),
+    /** Updates the weights once, and returns the loss from before. Tensors that `loss` makes are disposed of. */
+    step: (loss: (weights: Weights) => Scalar, rate = options.learningRate): number => tf.tidy(() => step(loss, rate)),
+    /** A copy of the weights, or of those that are named. */
+    read: (names = Object.keys(weights)) => fromTensors(Object.fromEntries(names.map((name) => [name, weights[name]]))),
+    save: () => fromTensors(all()),
+    dispose: (): void => tf.dispose(all()),
   };
 }
 

@@ -1,8 +1,7 @@
-// The adapter: the one file that loads TensorFlow.js or uses more than its public API. That is why its version is pinned.
+// The adapter that loads TensorFlow.js. It and heap.ts use more than the public API, which is why the version is pinned.
 import { createRequire } from 'node:module';
 import util from 'node:util';
-import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
-import type { KernelBackend, Tensor, TensorContainer, TensorInfo } from '@tensorflow/tfjs-core';
+import type { KernelBackend, Tensor, TensorContainer } from '@tensorflow/tfjs-core';
 import { InputError, messageOf } from '../../../src/support/errors.js';
 import { einsum, explainGap, gatherGradient, noGradient, repairGather } from './gaps.js';
 import type { Tf } from './ops.js';
@@ -119,7 +118,7 @@ function confine(tf: Tf, name: string): Tf {
   return { ...tf, tidy, einsum: (equation, ...tensors) => einsum(tf, equation, tensors) };
 }
 
-type Gradients = Partial<Record<string, () => Tensor>>;
+export type Gradients = Partial<Record<string, () => Tensor>>;
 
 /** One op on the engine's tape. */
 interface TapeNode {
@@ -150,101 +149,52 @@ export function differentiate(
     const value = tf.tidy(f);
     state.gradientDepth = 0;
     const reached = new Set(inputs.map(({ id }) => id));
-    // `for…in` makes no list, and a small network spends a tenth of its time in these loops.
-    for (const { inputs, outputs } of tape) {
-      for (const name in inputs) if (reached.has(inputs[name].id)) for (const { id } of outputs) reached.add(id);
-    }
-    const sums = new Map([[value.id, dy ?? tf.ones(value.shape)]]);
-    for (const { kernelName, inputs, outputs, own, gradient } of tape.reverse()) {
-      const dys = outputs.map(({ id }) => sums.get(id));
-      if (!reached.has(outputs[0].id) || !dys.some(Boolean)) continue;
-      const gradients = gradient?.(dys);
-      for (const name in inputs) {
-        const { id, shape } = inputs[name];
-        if (!reached.has(id)) continue;
-        const find = gradients?.[name];
-        const dx = find && (own ? find() : tf.tidy(find));
-        if (!dx || !tf.util.arraysEqual(dx.shape, shape)) throw noGradient(kernelName);
-        const sum = sums.get(id);
-        sums.set(id, sum ? tf.add(sum, dx) : dx);
-      }
-    }
-    return { value, gradients: inputs.map((input) => sums.get(input.id) ?? tf.zeros(input.shape)) };
+    const nodes = tape.filter((node) => reach(node, reached));
+    const sums = new Map([[value.id, dy ?? tf.fill(value.shape, 1)]]);
+    for (let i = nodes.length - 1; i >= 0; i--) goBack(tf, nodes[i], reached, sums);
+    return { value, gradients: inputs.map((input) => sums.get(input.id) ?? tf.fill(input.shape, 0)) };
   } finally {
     for (const { saved } of tape) for (const held of saved) held.dispose();
     Object.assign(state, { activeTape, gradientDepth });
   }
 }
 
+/** Whether the op reads a tensor that is `reached`. If so, its outputs are too. */
+function reach({ inputs, outputs }: TapeNode, reached: Set<number>): boolean {
+  // `for…in` makes no list, and a small network spends much of its time in these loops.
+  for (const name in inputs) {
+    if (!reached.has(inputs[name].id)) continue;
+    for (let i = 0; i < outputs.length; i++) reached.add(outputs[i].id);
+    return true;
+  }
+  return false;
+}
+
+/** Adds the gradients of one op's inputs to their `sums`. */
+function goBack(tf: Tf, node: TapeNode, reached: Set<number>, sums: Map<number, Tensor>): void {
+  const dys = node.outputs.map(({ id }) => sums.get(id));
+  if (!dys.some(Boolean)) return;
+  const gradients = node.gradient?.(dys);
+  for (const name in node.inputs) {
+    const { id, shape } = node.inputs[name];
+    if (!reached.has(id)) continue;
+    const find = gradients?.[name];
+    const dx = find && (node.own ? find() : tf.tidy(find));
+    if (!dx || !tf.util.arraysEqual(dx.shape, shape)) throw noGradient(node.kernelName);
+    const sum = sums.get(id);
+    sums.set(id, sum ? tf.add(sum, dx) : dx);
+  }
+}
+
+/** `work`, kept off the tape. */
+export function untaped<T>(tf: Tf, work: () => T): T {
+  const { state } = tf.engine();
+  state.kernelDepth++;
+  try {
+    return work();
+  } finally {
+    state.kernelDepth--;
+  }
+}
+
 export const isDifferentiating = (tf: Tf): boolean => tf.engine().state.gradientDepth > 0;
-
-/** The memory of the wasm backend, where the kernels read and write tensors in place. */
-export interface Heap {
-  readonly memory: WebAssembly.Memory;
-  /** 0 if the memory is full. */
-  allocate(bytes: number): number;
-  release(address: number): void;
-  address(tensor: Tensor): number;
-  /** A tensor whose values are not yet set. */
-  empty(shape: readonly number[]): Tensor;
-  /** Puts an op that has run on the tape, if a gradient is being taken. `backward` may read `inputs` and `output`. */
-  record(name: string, inputs: Record<string, Tensor>, output: Tensor, backward: (dy: Tensor) => Gradients): void;
-}
-
-/** The module behind that backend. */
-interface Emscripten {
-  readonly asm: { readonly memory: WebAssembly.Memory };
-  _malloc(bytes: number): number;
-  _free(address: number): void;
-}
-
-export function openHeap(tf: Tf): Heap {
-  const engine = tf.engine();
-  const backend = tf.findBackend('wasm') as BackendWasm;
-  const wasm = backend.wasm as unknown as Emscripten;
-  shareClones(tf, backend);
-  return {
-    memory: wasm.asm.memory,
-    allocate: (bytes) => wasm._malloc(bytes) >>> 0,
-    release: (address) => wasm._free(address),
-    address: (tensor) => backend.getMemoryOffset(tensor.dataId),
-    empty: (shape) => engine.makeTensorFromTensorInfo(backend.makeOutput([...shape], 'float32'), backend),
-    record(kernelName, inputs, output, backward) {
-      if (!engine.isTapeOn()) return;
-      // A count on the data keeps it as a clone would, for far less.
-      const held = [output.dataId];
-      for (const name in inputs) held.push(inputs[name].dataId);
-      for (const dataId of held) backend.incRef(dataId);
-      const dispose = () => {
-        for (const dataId of held) if (backend.disposeData(dataId)) engine.removeDataId(dataId, backend);
-      };
-      const gradient = ([dy]: (Tensor | undefined)[]) => backward(dy as Tensor);
-      const id = engine.state.nextTapeNodeId++;
-      engine.state.activeTape.push({
-        id,
-        kernelName,
-        inputs,
-        outputs: [output],
-        saved: [{ dispose }],
-        own: true,
-        gradient,
-      } as never);
-    },
-  };
-}
-
-/** tfjs clones every tensor that a gradient needs. Its other backends share the data then, but wasm copies it. */
-function shareClones(tf: Tf, backend: BackendWasm): void {
-  tf.unregisterKernel('Identity', 'wasm');
-  tf.registerKernel({
-    kernelName: 'Identity',
-    backendName: 'wasm',
-    kernelFunc({ inputs }) {
-      const { dataId, shape, dtype } = inputs.x as TensorInfo;
-      // A tensor of another backend is brought over first.
-      backend.getMemoryOffset(dataId);
-      backend.incRef(dataId);
-      return { dataId, shape, dtype };
-    },
-  });
-}

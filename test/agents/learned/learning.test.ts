@@ -53,7 +53,10 @@ test('the built-in agent plays legal moves on lost boards too', async () => {
 
 test('handed the rules of another game, self-play learns that game', async () => {
   const out = scratch();
-  const model = await train({ method: 'self-play', bits: 3, rules: 'subtract:1,2,3' }, { out });
+  const model = await train(
+    { method: 'self-play', bits: 3, heaps: 4, batch: 32, units: 16, tune: 100, rules: 'subtract:1,2,3' },
+    { out },
+  );
   expect((await proveModel(model)).verdict).toBe('proved');
   const [agent, wins] = [await loadAgent(out), solver(3)];
   const boards = Array.from({ length: 8 ** 5 }, (_, code) =>

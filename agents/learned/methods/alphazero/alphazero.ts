@@ -92,14 +92,14 @@ function alphaZeroTrainer(job: Job<AlphaZeroConfig>, saved?: Snapshot): NetworkT
   }
 
   function play(): void {
-    const { model, weights } = learner.current();
+    const network = learner.current();
     const played = families.flatMap((family, i) => {
       const games = Math.ceil((config.games - i) / families.length);
       const starts = Array.from({ length: games }, () => unfinishedStart(family, rules, random));
       return answer(playGames(starts, rules, simulations, random), (boards) => {
         state.searched += boards.length;
         learner.evaluated(boards.length);
-        return legalPolicies(model, weights, boards, bits, rules);
+        return legalPolicies(network, boards, bits, rules);
       });
     });
     state.games += config.games;

@@ -42,8 +42,12 @@ export function startGames(
   const engines = starts.map((board) => new Engine(rules).start(board));
   return {
     boards() {
-      const length = Math.max(...engines.map(({ board }) => board.length));
-      return engines.map(({ board }) => board.concat(new Array(length - board.length).fill(0)));
+      const length = engines.reduce((most, { board }) => Math.max(most, board.length), 0);
+      return engines.map((engine) => {
+        const board = engine.board.slice();
+        while (board.length < length) board.push(0);
+        return board;
+      });
     },
     play(moves) {
       let ended = 0;

@@ -1,7 +1,7 @@
-import { type Board, legalMoves, type Move } from '../../../../src/game/board.js';
+import { type Board, countMoves, type Move, moveOn } from '../../../../src/game/board.js';
 import type { Ruleset } from '../../../../src/game/rules.js';
-import { actionsOf } from '../../models/actions.js';
-import { argmax, type Model } from '../../models/model.js';
+import { type Actions, actionsOf } from '../../models/actions.js';
+import { argmax, type Reading } from '../../models/model.js';
 import type { StoredWeights } from '../../tensor/ops.js';
 
 /** How sharply the policy target prefers the better-scored moves. */
@@ -23,68 +23,74 @@ export interface Targets {
 
 /** Scores each legal move by 1 minus the network's value of the board that it leaves. */
 export function lookAhead(
-  model: Model,
+  model: Reading,
   weights: StoredWeights,
   boards: readonly Board[],
   bits: number,
   rules: Ruleset,
 ): Targets {
-  const moves = boards.map((board) => legalMoves(board, rules));
-  const count = moves.reduce((sum, own) => sum + own.length, 0);
-  const ids = successors(boards, moves, count, rules);
+  const actions = actionsOf(rules, bits);
+  const { ids, count, taken, ends, starts } = successors(boards, rules, actions);
   const logits = model.values(weights, ids, count, bits);
 
-  const { options, of } = actionsOf(rules, bits);
-  const actions = boards[0].length * options.length;
-  const [policy, scores] = [new Float32Array(boards.length * actions), new Float32Array(boards.length * actions)];
-  const value = new Float32Array(boards.length);
-  const shares = new Float64Array(actions);
-  let next = 0;
-  const best = boards.map((board, i) => {
-    const [own, open] = [moves[i], board.filter((size) => rules.count(size) > 0).length];
-    let [top, topScore] = [0, -1];
-    for (let k = 0; k < own.length; k++, next++) {
+  const width = boards[0].length * actions.options.length;
+  const [policy, scores] = [new Float32Array(boards.length * width), new Float32Array(boards.length * width)];
+  const [value, shares] = [new Float32Array(boards.length), new Float64Array(count)];
+  const best = boards.map((_, i) => {
+    let top = starts[i];
+    for (let k = starts[i]; k < starts[i + 1]; k++) {
       // Who has won a finished game is the only fact about winning that training is given.
-      const ends = open === 1 && rules.count(own[k].to) + rules.count(own[k].rest ?? 0) === 0;
-      shares[k] = ends ? (1 - rules.endValue) / 2 : 1 / (1 + Math.exp(logits[next]));
-      scores[i * actions + of(own[k])] = shares[k];
-      if (shares[k] > topScore) [top, topScore] = [k, shares[k]];
+      shares[k] = ends[k] ? (1 - rules.endValue) / 2 : 1 / (1 + Math.exp(logits[k]));
+      scores[i * width + taken[k]] = shares[k];
+      if (shares[k] > shares[top]) top = k;
     }
+    const topScore = shares[top];
     let sum = 0;
-    for (let k = 0; k < own.length; k++) {
+    for (let k = starts[i]; k < starts[i + 1]; k++) {
       shares[k] = Math.exp(SHARPNESS * (shares[k] - topScore));
       sum += shares[k];
     }
-    for (let k = 0; k < own.length; k++) policy[i * actions + of(own[k])] = shares[k] * (topScore / sum);
+    for (let k = starts[i]; k < starts[i + 1]; k++) policy[i * width + taken[k]] = shares[k] * (topScore / sum);
     // Every board is either won or lost, so the target leans towards the nearer of the two.
     value[i] = (topScore + Math.round(topScore)) / 2;
-    return own[top];
+    return actions.move(taken[top]);
   });
   return { value, policy, scores, best, count, tokens: ids.length };
 }
 
-/** The board after each move, as time-major rows. Where heaps split, each has one more place, for the second part. */
-function successors(
-  boards: readonly Board[],
-  moves: readonly Move[][],
-  count: number,
-  { splits }: Ruleset,
-): Int32Array {
-  const ids = new Int32Array((boards[0].length + Number(splits)) * count);
-  let from = 0;
-  for (const [i, board] of boards.entries()) {
-    for (const move of moves[i]) {
-      for (let heap = 0; heap < board.length; heap++) ids[heap * count + from] = board[heap];
-      if (move.rest) ids[board.length * count + from] = move.rest;
-      ids[move.heap * count + from++] = move.to;
+/**
+ * The board after each move, as time-major rows. Where heaps split, each has one more place, for the second part. Each
+ * move has its action in `taken`, and a 1 in `ends` if it ends the game. Those of board i begin at `starts[i]`.
+ */
+function successors(boards: readonly Board[], rules: Ruleset, { of }: Actions) {
+  const starts = [0];
+  for (let i = 0; i < boards.length; i++) starts.push(starts[i] + countMoves(boards[i], rules));
+  const [count, heaps] = [starts[boards.length], boards[0].length];
+  const ids = new Int32Array((heaps + Number(rules.splits)) * count);
+  const [taken, ends] = [new Int32Array(count), new Uint8Array(count)];
+  for (let i = 0, k = 0; i < boards.length; i++) {
+    const board = boards[i];
+    for (let heap = 0; heap < heaps; heap++) {
+      for (let at = starts[i]; at < starts[i + 1]; at++) ids[heap * count + at] = board[heap];
+      const own = rules.count(board[heap]);
+      const isAlone = own === starts[i + 1] - starts[i];
+      for (let index = 0; index < own; index++, k++) {
+        const move = moveOn(board, heap, index, rules);
+        ids[heap * count + k] = move.to;
+        if (move.rest) ids[heaps * count + k] = move.rest;
+        taken[k] = of(move);
+        if (isAlone && rules.count(move.to) + rules.count(move.rest ?? 0) === 0) ends[k] = 1;
+      }
     }
   }
-  return ids;
+  return { ids, count, taken, ends, starts };
 }
 
 /** The share of boards on which the value head takes the same side as its target. */
 export function valueAgreement(logits: ArrayLike<number>, { value }: Targets): number {
-  return value.filter((target, i) => target > 0.5 === logits[i] > 0).length / value.length;
+  let same = 0;
+  for (let i = 0; i < value.length; i++) if (value[i] > 0.5 === logits[i] > 0) same++;
+  return same / value.length;
 }
 
 /** Whether the largest logit is on a move that lookahead holds to win, on every board that has one. */

@@ -1,11 +1,10 @@
 // Nothing in this folder may import the solution of a game, however indirectly. scripts/check-imports.js enforces that.
 import { z } from 'zod';
 import { type Board, randomMove } from '../../../../src/game/board.js';
-
 import type { Recipe } from '../../models/model.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
 import { type Metrics, prefixed, type Snapshot, under } from '../../trainer.js';
-import { leastSize, tuningBatches } from '../boards.js';
+import { leastSize } from '../boards.js';
 import {
   type CurriculumConfig,
   createLearner,
@@ -94,8 +93,9 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
   const pools = state.boards.map(
     (boards, stage) => boards && startGames(stages[stage], rules, random, boards, config.board),
   );
-  const target = saved ? structuredClone(under('target/', saved.tensors)) : learner.weights();
-  const tuning = () => (config.tune ? tuningBatches(learner.rounded(), rules, config.batch) : []);
+  const first = saved ? structuredClone(under('target/', saved.tensors)) : learner.weights();
+  const target = Object.fromEntries(Object.entries(first).filter(([name]) => job.model.valued.test(name)));
+  const tuning = () => (config.tune ? learner.tuning() : []);
 
   function step(): Metrics | null {
     const batches = tuning();
@@ -124,7 +124,7 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
         ...(pass.ownLoss?.(targets.scores) ?? []),
       ];
     });
-    follow(target, learner.weights(), recipe.follow);
+    follow(target, learner.weights(Object.keys(target)), recipe.follow);
     state.lookaheadTokens += targets.tokens;
     learner.evaluated(targets.count);
     return { loss, agreement, calm, best: targets.best };
@@ -196,14 +196,8 @@ function selfPlayTrainer(job: Job<CurriculumConfig>, saved?: Snapshot): NetworkT
     },
     result() {
       learner.round();
-      const made = learner.result({
-        lookaheadTokens: state.lookaheadTokens,
-        heaps: state.longest ?? stages[state.top].heaps,
-      });
-      if (!made.unstabilised || state.done || recipe.stabilisesEarly) return made;
-      // A phase that was cut short can leave the network worse than it had settled. Its cost still counts.
-      const { stabiliseSteps: _, ...outcome } = made.outcome;
-      return { weights: made.unstabilised.weights, outcome };
+      const facts = { lookaheadTokens: state.lookaheadTokens, heaps: state.longest ?? stages[state.top].heaps };
+      return learner.result(facts, !recipe.stabilisesEarly);
     },
   };
 }

@@ -7,7 +7,7 @@ import { solutionOf } from '../../../../src/solution/solution.js';
 import { choice } from '../../../../src/support/schema.js';
 import type { Scalar } from '../../tensor/ops.js';
 import { type Metrics, rulesOf, type Snapshot } from '../../trainer.js';
-import { leastSize, tuningBatches } from '../boards.js';
+import { leastSize } from '../boards.js';
 import {
   type CurriculumConfig,
   createLearner,
@@ -82,7 +82,7 @@ function supervisedTrainer(job: Job<SupervisedConfig>, saved?: Snapshot): Networ
   const { state, random } = learner;
 
   function draw() {
-    const batches = state.finish % 4 > 0 ? tuningBatches(learner.rounded(), rules, config.batch) : [];
+    const batches = state.finish % 4 > 0 ? learner.tuning() : [];
     if (batches.length > 0) return { games: random.pick(batches).map((board) => [board]), bits: config.bits };
     if (state.stabilising) return drawStable(state.stabilising.steps);
     const atTop = !config.curriculum || random.below(3) === 0;

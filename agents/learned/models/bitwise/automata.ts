@@ -2,21 +2,11 @@
 import { BITWISE_FORMAT, type BitwiseMachine, MAX_BITWISE_PAIRS } from '../../../../src/model/bitwise.js';
 import { minimise } from '../../../../src/model/minimise.js';
 import type { Matrix, Ops, StoredWeights } from '../../tensor/ops.js';
-import { toTensors } from '../../tensor/optimizer.js';
 import { type Automaton, reachStates } from '../cells/cell.js';
 import { roundMaps, roundSwitches } from '../cells/switch.js';
-import { dense } from '../layers.js';
-import { evaluate } from '../model.js';
-import {
-  type BitwiseConfig,
-  type Boards,
-  bitLogits,
-  type Columns,
-  cellTable,
-  matrix,
-  type Net,
-  withBits,
-} from './forward.js';
+import { dense, matrix } from '../layers.js';
+import { read, withTensors } from '../model.js';
+import { type BitwiseConfig, type Boards, bitLogits, type Columns, cellTable, type Net, withBits } from './forward.js';
 
 /** Scores that are kept in full are logits in units of this fraction. */
 const SCORE_UNIT = 2 ** 16;
@@ -32,20 +22,17 @@ const reach = (table: Matrix, most: number) => reachStates(roundSwitches(table),
 
 /** Null if the automata are too large for a machine. */
 export function roundCells(ops: Ops, config: BitwiseConfig, stored: StoredWeights): Automata | null {
-  const { units } = config;
-  let automata: Automata | null = null;
-  ops.tf.tidy(() => {
-    const net = { ops, config, weights: toTensors(ops, stored) };
+  return withTensors(ops, stored, (weights) => {
+    const net = { ops, config, weights };
     const column = reach(cellTable(net, 'column'), MAX_BITWISE_PAIRS);
-    if (!column) return;
+    if (!column) return null;
     const states = ops.tf.tensor2d(column.states);
     const table = cellTable(net, 'heap', withBits(ops, states));
     const heap = reach(table, MAX_BITWISE_PAIRS / column.states.length);
-    const rounded = (chances: Matrix) => roundMaps(chances.dataSync<'float32'>(), units);
+    const rounded = (chances: Matrix) => roundMaps(chances.dataSync<'float32'>(), config.units);
     const value = stored.value && rounded(cellTable(net, 'value', states));
-    automata = heap && { column, heap, tables: { value, heap: rounded(table) } };
+    return heap && { column, heap, tables: { value, heap: rounded(table) } };
   });
-  return automata;
 }
 
 /** `readColumns` for rounded cells. */
@@ -79,13 +66,13 @@ export function tabulate(
   bySign: boolean,
 ): BitwiseMachine {
   const tokens = 2 * column.states.length;
-  const run = (head: (net: Net, states: Matrix) => Matrix) =>
-    evaluate(ops, stored, (weights) => head({ ops, config, weights }, ops.tf.tensor2d(heap.states)));
   const pairs = new Int32Array(heap.states.length * tokens);
   const [tokenIds, stateIds] = [pairs.map((_, i) => i % tokens), pairs.map((_, i) => Math.floor(i / tokens))];
-  const newBits = run((net, states) =>
-    bitLogits(net, withBits(ops, ops.tf.tensor2d(column.states)), tokenIds, states, stateIds),
-  );
+  const [newBits, scores] = withTensors(ops, stored, (weights) => {
+    const [net, states] = [{ ops, config, weights }, ops.tf.tensor2d(heap.states)];
+    const logits = bitLogits(net, withBits(ops, ops.tf.tensor2d(column.states)), tokenIds, states, stateIds);
+    return [read(logits), read(dense(net, 'score', states))];
+  });
   const table = (entry: (state: number, token: number) => number) =>
     heap.states.map((_, state) => column.states.map((_, c) => [entry(state, 2 * c), entry(state, 2 * c + 1)]));
   const coarse = (score: number) => (bySign ? Number(score > 0) : Math.round(score * SCORE_UNIT));
@@ -96,10 +83,7 @@ export function tabulate(
       start: 0,
       step: table((state, token) => heap.step[state][token]),
       out: table((state, token) => Number(newBits[state * tokens + token] > 0)),
-      score: Array.from(
-        run((net, states) => dense(net, 'score', states)),
-        coarse,
-      ),
+      score: Array.from(scores, coarse),
     },
   });
 }

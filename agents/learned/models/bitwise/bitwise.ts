@@ -107,15 +107,12 @@ function bitwiseModel(ops: Ops, config: BitwiseConfig, heads: readonly Head[]): 
     recipe: config.stabilise ? { ...RECIPE, stages: widerStages, follow: 0.05, stabilisesEarly: true } : RECIPE,
     init: () => firstWeights(config, heads),
     frozen: (name) => config.gates === 'frozen' && name.startsWith('cell.'),
+    valued: /column|value/,
     values: (stored, sizes, count, bits) =>
-      evaluate(
-        ops,
-        Object.fromEntries(Object.entries(stored).filter(([name]) => /column|value/.test(name))),
-        (weights) => {
-          const net = { ops, config, weights };
-          return valueLogits(net, read(net, { sizes, count, bits }), count);
-        },
-      ),
+      evaluate(ops, stored, (weights) => {
+        const net = { ops, config, weights };
+        return valueLogits(net, read(net, { sizes, count, bits }), count);
+      }),
     forward(weights, given, { bits, noise }) {
       const [net, boards, tables] = [{ ops, config, weights, noise }, packBoards(given, bits), [] as Matrix[]];
       const columns = read(net, boards, tables);

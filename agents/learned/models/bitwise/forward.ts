@@ -8,10 +8,10 @@ import { HOLD, type Matrix, type Ops, type StoredWeights, type Weights } from '.
 import { type Config, prefixed, under } from '../../trainer.js';
 import { gru, livelyGru } from '../cells/gru.js';
 import { chancesOf, KEEP_BIAS, MAPS, mapBias, SHARPNESS, switchCell } from '../cells/switch.js';
-import { dense, drawing } from '../layers.js';
+import { dense, drawing, matrix, timeMajor } from '../layers.js';
 import type { Head, Noise } from '../model.js';
 
-export const BITWISE_CELLS = { switch: switchCell, gru };
+const BITWISE_CELLS = { switch: switchCell, gru };
 const HIDDEN = 32;
 
 export interface BitwiseConfig extends Config {
@@ -50,10 +50,7 @@ export interface Boards {
 }
 
 export function packBoards(boards: readonly Board[], bits: number): Boards {
-  const count = boards.length;
-  const sizes = new Int32Array(count * boards[0].length);
-  for (const [i, board] of boards.entries()) for (let h = 0; h < board.length; h++) sizes[h * count + i] = board[h];
-  return { sizes, count, bits };
+  return { sizes: timeMajor(boards), count: boards.length, bits };
 }
 
 export function firstWeights(config: BitwiseConfig, heads: readonly Head[]): StoredWeights {
@@ -88,9 +85,6 @@ export function firstWeights(config: BitwiseConfig, heads: readonly Head[]): Sto
   };
 }
 
-export const matrix = (ops: Ops, values: Float32Array, rows: number) =>
-  ops.tensor({ values, shape: [rows, values.length / rows] }) as Matrix;
-
 /** What a cell does on each token. The column cell's tokens are the bits 0 and 1, and it has no hidden layer. */
 export function cellTable(net: Net, name: CellName, tokens?: Matrix): Matrix {
   const { ops, config, weights, noise } = net;
@@ -106,7 +100,7 @@ function scan(net: Net, name: CellName, table: Matrix, ids: Int32Array, count: n
   const { ops, config } = net;
   const cell = BITWISE_CELLS[config.cell];
   const units = name === 'column' ? config.columnUnits : config.units;
-  const start = matrix(ops, new Float32Array(count * units).fill(cell.start ?? 0), count);
+  const start = ops.tf.fill([count, units], cell.start ?? 0) as Matrix;
   if (cell === switchCell) return ops.scan({ cell, weights: {}, table, ids, start, keep });
   const noise = net.noise?.(ids.length * units);
   return ops.scan({ cell, weights: under(`cell.${name}.`, net.weights), table, ids, start, noise, keep });
@@ -132,8 +126,9 @@ export function readColumns(net: Net, { sizes, count, bits }: Boards, tables: Ma
   const examples = new Int32Array(different);
   for (let at = 0; at < ids.length; at++) examples[ids[at]] = at;
   const patterns = new Int32Array(heaps * different);
-  for (const [id, at] of examples.entries()) {
-    const [b, i] = [Math.floor(at / count), at % count];
+  for (let id = 0; id < different; id++) {
+    const b = (examples[id] / count) | 0;
+    const i = examples[id] % count;
     for (let h = 0; h < heaps; h++) patterns[h * different + id] = (sizes[h * count + i] >> b) & 1;
   }
   const table = (name: CellName, tokens?: Matrix) => tables[tables.push(cellTable(net, name, tokens)) - 1];
@@ -148,8 +143,11 @@ export function valueLogits(net: Net, { ids, states, table }: Columns, count: nu
 /** Row `2c + x` is column state c, and then the bit x as ±1. */
 export function withBits(ops: Ops, states: Matrix): Matrix {
   const rows = 2 * states.shape[0];
-  const signs = new Float32Array(rows).map((_, row) => 2 * (row & 1) - 1);
-  const twice = new Int32Array(rows).map((_, row) => row >> 1);
+  const [signs, twice] = [new Float32Array(rows), new Int32Array(rows)];
+  for (let row = 0; row < rows; row++) {
+    signs[row] = 2 * (row & 1) - 1;
+    twice[row] = row >> 1;
+  }
   return ops.tf.concat([ops.lookup(states, twice), matrix(ops, signs, rows)], 1);
 }
 

@@ -6,9 +6,8 @@ import { InputError } from '../../../../src/support/errors.js';
 import type { LoadOptions } from '../../../source.js';
 import { loadOps } from '../../tensor/backend.js';
 import type { Ops } from '../../tensor/ops.js';
-import { toTensors } from '../../tensor/optimizer.js';
 import { rulesOf, type StoredModel } from '../../trainer.js';
-import { argmax, type Head, type Player } from '../model.js';
+import { argmax, type Head, type Player, read, withTensors } from '../model.js';
 import { inBatches, softmax } from '../predictions.js';
 import { modelPlayer } from '../recurrent/player.js';
 import { roundCells, roundedColumns } from './automata.js';
@@ -54,16 +53,15 @@ export async function bitwisePlayer(
 /** Without a width, it reads each board at the least that fits. */
 function answering(ops: Ops, { config, weights: stored, bitwise }: StoredModel<BitwiseConfig>): Answer {
   const automata = bitwise && roundCells(ops, config, stored);
-  const read = automata ? roundedColumns(automata) : readColumns;
+  const columnsOf = automata ? roundedColumns(automata) : readColumns;
 
   function pass(given: readonly Board[], bits: number, predicting: boolean): Reply[] {
-    let [scores, newBits, values]: Float32Array[] = [];
-    ops.tf.tidy(() => {
-      const [net, boards] = [{ ops, config, weights: toTensors(ops, stored) }, packBoards(given, bits)];
-      const columns = read(net, boards);
+    const { scores, newBits, values } = withTensors(ops, stored, (weights) => {
+      const [net, boards] = [{ ops, config, weights }, packBoards(given, bits)];
+      const columns = columnsOf(net, boards);
       const bids = readHeaps(net, columns, boards);
-      [scores, newBits] = [bids.scores.dataSync<'float32'>(), bids.newBits.dataSync<'float32'>()];
-      if (predicting && stored.value) values = valueLogits(net, columns, given.length).dataSync<'float32'>();
+      const values = predicting && stored.value && read(valueLogits(net, columns, given.length));
+      return { scores: read(bids.scores), newBits: read(bids.newBits), values };
     });
     return given.map(({ length: heaps }, i) => {
       const heap = argmax(scores, i * heaps, (i + 1) * heaps);

@@ -1,7 +1,8 @@
+import { sigmoid } from '../../../../src/model/recurrent/activations.js';
 import { affineCell, mapState } from '../../tensor/affine-cell.js';
 import { withKernel } from '../../tensor/ops.js';
 import type { KnownCell } from './cell.js';
-import { end, sigmoid, tanh } from './stability.js';
+import { end, tanh } from './stability.js';
 
 /** The gated recurrent unit, as in PyTorch: the reset gate applies after the state's affine map. */
 export const gru: KnownCell = {
@@ -18,7 +19,8 @@ export const gru: KnownCell = {
   }),
   bounds: {
     carry: 1,
-    edges([next], unit, held, side) {
+    edges(into, unit, held, side) {
+      const next = into[0];
       const recalled = unit.own[2] + side * unit.reach[2];
       const reset = sigmoid(end(unit, 0, side * recalled));
       const fresh = tanh(unit.token[2] + reset * recalled);

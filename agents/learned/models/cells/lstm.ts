@@ -1,7 +1,8 @@
+import { sigmoid } from '../../../../src/model/recurrent/activations.js';
 import { affineCell, mapState } from '../../tensor/affine-cell.js';
 import { type Matrix, withKernel } from '../../tensor/ops.js';
 import type { KnownCell } from './cell.js';
-import { end, sigmoid, tanh } from './stability.js';
+import { end, tanh } from './stability.js';
 
 /** Long short-term memory, as in PyTorch. The state is the hidden vector followed by the memory. */
 export const lstm: KnownCell = {

@@ -1,5 +1,5 @@
 import { type Matrix, withKernel } from '../../tensor/ops.js';
-import { dense, drawing } from '../layers.js';
+import { dense, drawing, matrix } from '../layers.js';
 import { bitSet, firstGates, type Gates, gateInputs, HIDDEN, type KnownCell, unitsOf } from './cell.js';
 
 const SHARPNESS = 3;
@@ -15,7 +15,7 @@ const gates: Gates = {
     const { tf } = ops;
     const features = weights.hidden ? dense({ ops, weights }, 'hidden', tokens, 'relu') : tokens;
     const clean = tf.mul<Matrix>(SHARPNESS, dense({ ops, weights }, 'gate', features));
-    const inputs = noise ? tf.add<Matrix>(clean, tf.tensor2d(noise(clean.size), clean.shape)) : clean;
+    const inputs = noise ? tf.add<Matrix>(clean, matrix(ops, noise(clean.size), clean.shape[0])) : clean;
     // (1 + tanh x) / 2 is sigmoid(2x): the same curve, moved into [0, 1].
     return { table: control === 'positive' ? tf.sigmoid(tf.mul<Matrix>(2, inputs)) : tf.tanh(inputs) };
   },

@@ -1,5 +1,6 @@
 // The stability loss: one step of a cell should take a box round any state that it visits into a much smaller box.
 // A network that does so wipes out its own small errors, which is what lets `boxes` prove it for every length.
+import { sigmoid } from '../../../../src/model/recurrent/activations.js';
 import type { Random } from '../../../../src/support/random.js';
 import type { Cell, Matrix, Ops, Scalar, Vector, Weights } from '../../tensor/ops.js';
 
@@ -25,7 +26,6 @@ export interface Bounds {
   edges(into: readonly Edge[], unit: Unit, held: number, side: number): void;
 }
 
-export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 export const tanh = (x: number): number => 2 * sigmoid(2 * x) - 1;
 
 /** The input of a gate at the top of its range if `side` is positive, and else at the bottom. */
@@ -75,7 +75,7 @@ export function stability(
   const draw = (word: number) => (random.below(4) > 0 ? repeated[word] : null) ?? random.below(tokens);
   const ids = new Int32Array((length + 1) * count).map((_, at) => draw(at % count));
   const units = reader.weights.stateWeight.shape[0];
-  const start = ops.tf.zeros([count, reader.cell.stateSize?.(units) ?? units]) as Matrix;
+  const start = ops.tf.fill([count, reader.cell.stateSize?.(units) ?? units], 0) as Matrix;
   const states = ops.scan({ ...reader, ids: ids.subarray(0, -count), start, keep: 'all' });
   // Across a wide box a gate is saturated at both ends and has no gradient, so some boxes are narrow.
   const radii = Array.from({ length: length * count }, () => pressure.radius * (1 - 0.9 * random.next()));
@@ -115,7 +115,8 @@ export function boxLoss(
         unit.reach[gate] = radius * sums[column];
       }
       if (carry !== undefined && end(unit, carry, 1) > ceiling) {
-        const [column, slope] = [carry * units + u, CARRY_WEIGHT / rows];
+        const column = carry * units + u;
+        const slope = CARRY_WEIGHT / rows;
         value += slope * (end(unit, carry, 1) - ceiling);
         byToken[first + column] += slope;
         byOwn[first + column] += slope;
@@ -126,7 +127,8 @@ export function boxLoss(
       edges(tops, unit, centre + radius, 1);
       edges(bottoms, unit, centre - radius, -1);
       for (let entry = 0; entry < tops.length; entry++) {
-        const [top, bottom] = [tops[entry], bottoms[entry]];
+        const top = tops[entry];
+        const bottom = bottoms[entry];
         const share = (top.value - bottom.value) / (2 * radius);
         growth = Math.max(growth, share);
         if (share <= SHRUNK) continue;
@@ -148,5 +150,5 @@ export function boxLoss(
     ops.weightedSum(fromState, byOwn),
     ops.weightedSum(stateWeight, byWeight),
   ].reduce((sum, term) => ops.tf.add(sum, term));
-  return { loss: ops.tf.add(linear, ops.tf.scalar(value - linear.dataSync()[0])), growth };
+  return { loss: ops.tf.add(linear, ops.tf.fill([], value - linear.dataSync()[0])), growth };
 }

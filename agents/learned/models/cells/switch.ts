@@ -10,6 +10,7 @@ import {
   withKernel,
 } from '../../tensor/ops.js';
 import { softmaxMaps } from '../../tensor/plain.js';
+import { matrix } from '../layers.js';
 import type { Noise } from '../model.js';
 import {
   bitSet,
@@ -71,7 +72,7 @@ export function chancesOf(ops: Ops, logits: Matrix, { control, noise }: { contro
   for (let flip = units; control === 'positive' && flip < shift.length; flip += MAPS.length * units) {
     shift.fill(-1e4, flip, flip + units);
   }
-  return ops.softmaxMaps(ops.tf.add(logits, ops.tf.tensor2d(shift, logits.shape)));
+  return ops.softmaxMaps(ops.tf.add(logits, matrix(ops, shift, logits.shape[0])));
 }
 
 /** The cell that takes the likeliest maps of each row of `chances`. */

@@ -66,7 +66,7 @@ const gates: Gates = {
           const own = MAPS.map((map, i) =>
             map === 'flip' && control === 'positive' ? -1e4 : logits[i * above + unit],
           );
-          return [bit > 0, bit < 0, true, false][argmax(own, 0, MAPS.length)];
+          return [bit > 0, bit < 0, true, false][argmax(own)];
         });
         return lower.next(BigInt.asUintN(below, state), row) | (bitSet(upper) << BigInt(below));
       },

@@ -2,11 +2,11 @@
 import type { Feed } from '../../../../src/agent/agent.js';
 import type { Board, History } from '../../../../src/game/board.js';
 import { randomStream } from '../../../../src/support/random.js';
-import { HOLD, type Matrix, type Ops, type Scalar, type StoredWeights, type Weights } from '../../tensor/ops.js';
+import type { Matrix, Ops, Scalar, StoredWeights, Weights } from '../../tensor/ops.js';
 import { type Config, prefixed, rulesOf, under } from '../../trainer.js';
 import { type Actions, actionsOf } from '../actions.js';
 import type { GateTable, KnownCell } from '../cells/cell.js';
-import { dense, drawing } from '../layers.js';
+import { dense, drawing, matrix, timeMajor } from '../layers.js';
 import type { Head, Noise, Pass } from '../model.js';
 
 export interface RecurrentConfig extends Config {
@@ -86,7 +86,7 @@ function tokenFeatures(config: RecurrentConfig): Float32Array {
 
 export function readout(blueprint: Blueprint, weights: Weights): Readout {
   const { ops, config } = blueprint;
-  const tokens = ops.tf.tensor2d(tokenFeatures(config), [sepToken(config.bits) + 1, featureCount(config)]);
+  const tokens = matrix(ops, tokenFeatures(config), sepToken(config.bits) + 1);
   return { ...blueprint, weights, tokens };
 }
 
@@ -101,20 +101,8 @@ export function assemble(blueprint: Blueprint, weights: Weights, noise?: Noise):
 
 export const stateSize = ({ cell, config }: Blueprint): number => cell.stateSize?.(config.units) ?? config.units;
 
-export function firstState(net: Net, batch: number): Matrix {
-  const size = stateSize(net);
-  return net.ops.tf.tensor2d(new Float32Array(batch * size).fill(net.cell.start ?? 0), [batch, size]);
-}
-
-/** Sequences of tokens, time-major, the shorter ones padded. */
-export function timeMajor(sequences: readonly (readonly number[])[]): Int32Array {
-  const steps = sequences.reduce((most, sequence) => Math.max(most, sequence.length), 0);
-  const ids = new Int32Array(steps * sequences.length).fill(HOLD);
-  for (const [i, sequence] of sequences.entries()) {
-    for (let t = 0; t < sequence.length; t++) ids[t * sequences.length + i] = sequence[t];
-  }
-  return ids;
-}
+export const firstState = (net: Net, batch: number) =>
+  net.ops.tf.fill([batch, stateSize(net)], net.cell.start ?? 0) as Matrix;
 
 export function scan(net: Net, ids: Int32Array, start: Matrix, keep: 'last' | 'all' = 'last'): Matrix {
   if (net.scan) return net.scan(ids, start, keep);
@@ -173,8 +161,10 @@ export function replayBoards(net: Readout, scanned: Matrix, boards: readonly Boa
   const latched = net.config.readout === 'latch';
   let at = 0;
   for (const [i, board] of boards.entries()) {
-    rows.set(board, at);
-    for (let heap = 0; heap < board.length; heap++) stateIds[at++] = latched ? i : (heap + 1) * boards.length + i;
+    for (let heap = 0; heap < board.length; heap++, at++) {
+      rows[at] = board[heap];
+      stateIds[at] = latched ? i : (heap + 1) * boards.length + i;
+    }
   }
   if (latched) return bidHead(net, scanned, stateIds, rows);
   const replay = timeMajor(boards.map((board) => [sepToken(net.config.bits), ...board]));

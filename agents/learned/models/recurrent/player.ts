@@ -1,8 +1,7 @@
 // How a network plays: from its model, or through TensorFlow.js where a model cannot say what it is.
 
 import type { Feed, FrameAgent, Model, Reply } from '../../../../src/agent/agent.js';
-import type { Bidder } from '../../../../src/agent/bidder.js';
-import { bidderController } from '../../../../src/agent/bidder.js';
+import { type Bidder, bidderController } from '../../../../src/agent/bidder.js';
 import { fedBoards } from '../../../../src/agent/protocol.js';
 import type { Board, History } from '../../../../src/game/board.js';
 import { type ModelOptions, modelAgent, modelBidder, parseModel } from '../../../../src/model/model.js';
@@ -61,7 +60,7 @@ export function networkBidder(network: TrainedNet, name: string): Bidder<number[
       const logits = run(network, (net) =>
         bidHead(net, ops.tf.tensor2d([state]), Int32Array.of(0), Int32Array.of(row)),
       );
-      const best = argmax(logits, 0, logits.length);
+      const best = argmax(logits);
       const [to, rest] = actionsFor(config).options[best];
       return { to, ...(rest > 0 && { rest }), score: logits[best] };
     },

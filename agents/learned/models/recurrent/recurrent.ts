@@ -14,7 +14,7 @@ import { rulesOf, type StoredModel, shapesOf, under } from '../../trainer.js';
 import { digestOf, importCell, isModulePath } from '../../user-code.js';
 import type { KnownCell } from '../cells/cell.js';
 import { stability } from '../cells/stability.js';
-import type { Head, Model, Network, Recipe } from '../model.js';
+import type { Head, Model, Network, Reading, Recipe } from '../model.js';
 import { predictions } from '../predictions.js';
 import { networkOf } from './data.js';
 import {
@@ -137,7 +137,7 @@ export function recurrent(cells: readonly KnownCell[]): Network<RecurrentConfig>
       // A model plays on the default backend wherever it was trained, so its moves depend on the file alone.
       const network = { ops: await loadOps(), config, cell, heads, weights };
       const predict = async (histories: readonly History[]) =>
-        predictions(recurrentModel(network), weights, histories, config);
+        predictions({ model: recurrentModel(network), weights }, histories, config);
       const data = networkOf(network, weights);
       if (data) return modelPlayer(data, name, { feed, predictorAt: () => predict });
       const assumes = config.cellDigest ? [...changed, PURE] : [];
@@ -176,6 +176,7 @@ function recurrentModel(blueprint: Blueprint): Model {
       const net = assemble(blueprint, weights, noise);
       return passFrom(net, games ? scanGames(net, games) : scanBoards(net, boards), boards);
     },
+    valued: /^(cell|value)/,
     values: (weights, sizes, count) =>
       run({ ...blueprint, weights }, (net) => head(net, 'value', scan(net, sizes, firstState(net, count)))),
     stability(weights, pressure, random) {
@@ -190,18 +191,18 @@ function recurrentModel(blueprint: Blueprint): Model {
 /** The policies and values of the network behind a machine; none unless the stored weights give that very machine. */
 function roundedPredictor(stored: StoredModel<RecurrentConfig>, heads: readonly Head[], cell?: KnownCell): Predictor {
   const { config, weights, machine, signs } = stored;
-  async function rebuild(): Promise<Model | null> {
+  async function rebuild(): Promise<Reading | null> {
     if (!cell?.gates) return null;
     const made = roundNetwork({ ops: await loadOps(), config, cell, heads }, cell.gates, weights, signs);
     return 'tabulate' in made && isDeepStrictEqual(made.tabulate(weights, rulesOf(config)).machine, machine)
       ? made
       : null;
   }
-  let rebuilt: Promise<Model | null> | undefined;
+  let rebuilt: Promise<Reading | null> | undefined;
   return async (histories) => {
     rebuilt ??= rebuild();
     const model = await rebuilt;
-    return model ? predictions(model, weights, histories, config) : histories.map(() => ({}));
+    return model ? predictions({ model, weights }, histories, config) : histories.map(() => ({}));
   };
 }
 

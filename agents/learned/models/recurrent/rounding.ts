@@ -4,10 +4,10 @@ import { withRules } from '../../../../src/model/kind.js';
 import { MACHINE_FORMAT, type Machine } from '../../../../src/model/machine.js';
 import { grouped } from '../../../../src/support/errors.js';
 import type { Matrix, StoredWeights } from '../../tensor/ops.js';
-import { toTensors } from '../../tensor/optimizer.js';
 import { prefixed, under } from '../../trainer.js';
 import { type Automaton, type Gates, type RoundedCell, reachStates } from '../cells/cell.js';
-import { argmax, evaluate, type Rounded } from '../model.js';
+import { matrix } from '../layers.js';
+import { argmax, evaluate, type Rounded, withTensors } from '../model.js';
 import { actionsFor, type Blueprint, bidHead, head, passFrom, readout } from './network.js';
 
 /** A machine's scores are its logits in units of this fraction. */
@@ -23,30 +23,31 @@ export function roundNetwork(
   signs?: RoundedCell['signs'],
 ): Rounded | { notRounded: string } {
   const { ops, config } = blueprint;
-  let cell!: RoundedCell;
-  ops.tf.tidy(() => {
-    const { weights, tokens } = readout(blueprint, toTensors(ops, stored));
-    cell = gates.round(ops, under('cell.', weights), tokens, config.gates, signs);
-  });
+  const cell = withTensors(ops, stored, (weights) =>
+    gates.round(ops, under('cell.', weights), readout(blueprint, weights).tokens, config.gates, signs),
+  );
   const most = MAX_ENTRIES / 2 ** config.bits;
   const automaton = reachStates(cell, 2 ** config.bits, most);
   if (!automaton) return { notRounded: `its rounded gates reach over ${grouped(most)} states` };
   const { step } = automaton;
   return {
     ops,
-    init: () => stored,
     forward(weights, boards) {
       const ends = boards.map((board) => board.reduce((state, row) => step[state][row], 0));
       return passFrom(readout(blueprint, weights), stateMatrix(blueprint, automaton, ends), boards);
     },
     values(weights, sizes, count) {
-      const ends = new Int32Array(count);
-      for (let at = 0; at < sizes.length; at++) ends[at % count] = step[ends[at % count]][sizes[at]];
-      const places = new Map([...new Set(ends)].map((state, place) => [state, place]));
-      const logits = evaluate(ops, weights, (tensors) =>
-        head(readout(blueprint, tensors), 'value', stateMatrix(blueprint, automaton, [...places.keys()])),
+      // The head is run once on each different state.
+      const [ends, places, met] = [new Int32Array(count), new Map<number, number>(), [] as number[]];
+      for (let i = 0; i < count; i++) {
+        let state = 0;
+        for (let at = i; at < sizes.length; at += count) state = step[state][sizes[at]];
+        if (!places.has(state)) places.set(state, met.push(state) - 1);
+        ends[i] = places.get(state) as number;
+      }
+      return evaluate(ops, weights, (tensors) =>
+        ops.lookup(head(readout(blueprint, tensors), 'value', stateMatrix(blueprint, automaton, met)), ends),
       );
-      return new Float32Array(count).map((_, i) => logits[places.get(ends[i]) as number]);
     },
     transitions: () => transitionBoards(step),
     tabulate: (weights, rules) => ({
@@ -80,7 +81,7 @@ export function transitionBoards(step: Automaton['step']): Board[] {
 function stateMatrix({ ops, config }: Blueprint, { states }: Automaton, ids: readonly number[]): Matrix {
   const values = new Float32Array(ids.length * config.units);
   for (const [i, id] of ids.entries()) values.set(states[id], i * config.units);
-  return ops.tf.tensor2d(values, [ids.length, config.units]);
+  return matrix(ops, values, ids.length);
 }
 
 /**
@@ -94,8 +95,8 @@ function tabulateBids(blueprint: Blueprint, stored: StoredWeights, automaton: Au
   const { options, of } = actionsFor(config);
   const legal = rows.map((row) => legalMoves([row], rules).map(of));
   const [to, rest, score]: number[][][] = [[], [], []];
-  ops.tf.tidy(() => {
-    const net = readout(blueprint, toTensors(ops, stored));
+  withTensors(ops, stored, (weights) => {
+    const net = readout(blueprint, weights);
     for (const id of automaton.states.keys()) {
       ops.tf.tidy(() => {
         const state = stateMatrix(blueprint, automaton, [id]);
@@ -105,7 +106,7 @@ function tabulateBids(blueprint: Blueprint, stored: StoredWeights, automaton: Au
         for (const row of rows) {
           const open = lost ? legal[row] : [...options.keys()];
           const own = open.map((option) => logits[row * options.length + option]);
-          const best = argmax(own, 0, own.length);
+          const best = argmax(own);
           [to[id][row], rest[id][row]] = options[open[best]] ?? [-1, 0];
           // Adding 0 turns -0 into 0, which is what a file would give back.
           score[id][row] = Math.round((own[best] ?? 0) * SCORE_UNIT) + 0;

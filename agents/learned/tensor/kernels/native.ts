@@ -9,7 +9,16 @@ export interface Native {
 }
 
 /** In the order of their numbers. */
-const KERNELS = ['dense', 'denseInputGradient', 'denseWeightGradient', 'scan', 'scanGradient', 'adam'];
+const KERNELS = [
+  'dense',
+  'denseInputGradient',
+  'denseWeightGradient',
+  'scan',
+  'scanGradient',
+  'adam',
+  'reluGradient',
+  'addRows',
+];
 
 /** -1 for a call that has no native twin. A scan's cell is fourth from the end, and 0 and 2 have no matrix product. */
 export function nativeNumber(kernel: string, args: readonly unknown[]): number {

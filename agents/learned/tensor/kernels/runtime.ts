@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { packageFile } from '../../../../src/io/files.js';
+import { type Heap, openHeap } from '../heap.js';
 import type { Matrix, Tf } from '../ops.js';
-import { type Heap, openHeap } from '../tfjs.js';
 import { type Native, nativeNumber } from './native.js';
 
 type KernelName =
@@ -35,13 +35,13 @@ type KernelName =
 /** A tensor is passed as its address, an array as that of a copy, and either as null if it is empty or missing. */
 type Argument = Tensor | Int32Array | Float32Array | number | boolean | undefined;
 
+const isTensor = (arg: Argument): arg is Tensor => typeof arg === 'object' && !ArrayBuffer.isView(arg);
+
 /** Its tensors belong to the enclosing `tidy`. */
-export interface Runtime {
+export interface Runtime extends Pick<Heap, 'empty' | 'floats'> {
   readonly tf: Tf;
   /** Runs an export of `assembly/index.ts`. */
   call(kernel: KernelName, ...args: Argument[]): number;
-  /** A tensor for a kernel to fill. */
-  empty(shape: readonly number[]): Tensor;
   zeros(shape: readonly number[]): Tensor;
   tensor(values: Float32Array, shape: readonly number[]): Tensor;
   /** `y`, after `kernel` has filled it as its first argument. */
@@ -54,8 +54,8 @@ export interface Runtime {
   ): Matrix;
 }
 
-/** Starts the kernels inside the memory of the wasm backend, where they read and write tensors in place. */
-export function startRuntime(tf: Tf, native?: Native): Runtime {
+/** Starts the kernels inside the memory of the wasm backend. A native one runs if it has a tensor of `least` values. */
+export function startRuntime(tf: Tf, native: Native | undefined, least: number): Runtime {
   const heap = openHeap(tf);
   const host = allocator(heap);
   const module = new WebAssembly.Module(
@@ -65,60 +65,51 @@ export function startRuntime(tf: Tf, native?: Native): Runtime {
   const kernels = exports as Record<KernelName, (...args: number[]) => number>;
   kernels.prepare();
 
-  const floatsAt = (address: number, count: number) => new Float32Array(heap.memory.buffer, address, count);
+  const { empty, floats } = heap;
+  /** Finding an address may grow the memory, which would empty the views made before. So all are found here first. */
+  function largest(args: Argument[]): number {
+    let most = 0;
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
+      if (isTensor(arg) && heap.address(arg)) most = Math.max(most, arg.size);
+    }
+    return most;
+  }
+  const viewOf = (arg: Argument) => (isTensor(arg) ? floats(arg) : typeof arg === 'object' ? arg : Number(arg ?? 0));
+
+  const copies: number[] = [];
+  function addressOf(arg: Argument): number {
+    if (typeof arg !== 'object') return Number(arg ?? 0);
+    if (isTensor(arg)) return arg.size === 0 ? 0 : heap.address(arg);
+    const copy = host.allocate(arg.byteLength);
+    copies.push(copy);
+    heap.write(arg, copy);
+    return copy;
+  }
   function call(kernel: KernelName, ...args: Argument[]): number {
-    const number = native ? nativeNumber(kernel, args) : -1;
+    const number = native && largest(args) >= least ? nativeNumber(kernel, args) : -1;
     if (native && number >= 0) {
-      // Finding an address may grow the memory, which would empty the views made before.
-      const addresses = args.map((arg) =>
-        typeof arg === 'object' && !ArrayBuffer.isView(arg) ? heap.address(arg) : 0,
-      );
-      const { buffer } = heap.memory;
-      const views = args.map((arg, i) =>
-        typeof arg !== 'object'
-          ? Number(arg ?? 0)
-          : ArrayBuffer.isView(arg)
-            ? arg
-            : new Float32Array(buffer, addresses[i], arg.size),
-      );
-      native.run(native.lanes, number, ...views);
+      native.run(native.lanes, number, ...args.map(viewOf));
       return 0;
     }
-    const copies: number[] = [];
-    const numbers = args.map((arg) => {
-      if (typeof arg !== 'object') return Number(arg ?? 0);
-      if (!ArrayBuffer.isView(arg)) return arg.size === 0 ? 0 : heap.address(arg);
-      const copy = host.allocate(arg.byteLength);
-      new (arg instanceof Int32Array ? Int32Array : Float32Array)(
-        heap.memory.buffer as ArrayBuffer,
-        copy,
-        arg.length,
-      ).set(arg);
-      copies.push(copy);
-      return copy;
-    });
-    const result = kernels[kernel](...numbers);
-    for (const copy of copies) host.release(copy);
+    const result = kernels[kernel](...args.map(addressOf));
+    while (copies.length > 0) host.release(copies.pop() as number);
     return result;
-  }
-  function empty(shape: readonly number[]): Tensor {
-    const tensor = heap.empty(shape);
-    if (tensor.size > 0 && heap.address(tensor) === 0) throw outOfMemory();
-    return tensor;
   }
   return {
     tf,
     call,
     empty,
+    floats,
     zeros(shape) {
       const tensor = empty(shape);
-      floatsAt(heap.address(tensor), tensor.size).fill(0);
+      floats(tensor).fill(0);
       return tensor;
     },
     tensor(values, shape) {
       const tensor = empty(shape);
       checkLength(values, tensor.size);
-      floatsAt(heap.address(tensor), tensor.size).set(values);
+      heap.write(values, heap.address(tensor));
       return tensor;
     },
     filled(y, kernel, ...args) {
@@ -126,7 +117,7 @@ export function startRuntime(tf: Tf, native?: Native): Runtime {
       return y;
     },
     op(y, inputs, backward) {
-      heap.record('Nimgym', inputs, y, backward);
+      heap.record(inputs, y, backward);
       return y as Matrix;
     },
   };
@@ -150,17 +141,12 @@ export function checkRows(ids: Int32Array, min: number, end: number): void {
   }
 }
 
-function outOfMemory(): Error {
-  return new RangeError('the network does not fit in the 4 GB of WebAssembly memory');
-}
-
 function allocator({ allocate, release }: Heap) {
   const blocks = new Map<number, number>();
   return {
     // The spare bytes allow for alignment, and for vector loads that run past the end.
     allocate(bytes: number): number {
       const block = allocate((bytes >>> 0) + 128);
-      if (block === 0) throw outOfMemory();
       const aligned = ((block + 63) & ~63) >>> 0;
       blocks.set(aligned, block);
       return aligned;

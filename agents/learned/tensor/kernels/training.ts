@@ -4,7 +4,7 @@ import { checkShape, type Runtime } from './runtime.js';
 
 type Training = Pick<Ops, 'crossEntropy' | 'binaryCrossEntropy' | 'weightedSum' | 'adam'>;
 
-export function fusedTraining({ call, empty, tensor, filled, op }: Runtime): Training {
+export function fusedTraining({ call, empty, floats, tensor, filled, op }: Runtime): Training {
   function loss(kernel: Exclude<keyof Training, 'adam'>, sizes: (logits: Matrix) => number[]) {
     return (logits: Matrix, targets: Float32Array) => {
       checkShape('the logits', logits, logits.shape[0], logits.shape[1]);
@@ -12,7 +12,7 @@ export function fusedTraining({ call, empty, tensor, filled, op }: Runtime): Tra
       const slope = tensor(targets, logits.shape);
       const y = tensor(Float32Array.of(call(kernel, slope, logits, ...sizes(logits))), []);
       return op(y, { logits, slope }, (dy) => ({
-        logits: () => filled(empty(slope.shape), 'scale', slope, dy.dataSync()[0], slope.size),
+        logits: () => filled(empty(slope.shape), 'scale', slope, floats(dy)[0], slope.size),
       })) as Tensor as Scalar;
     };
   }

@@ -68,7 +68,7 @@ test('the unary network equals an LSTM written out by hand', async () => {
     );
   const sigmoid = (x) => 1 / (1 + Math.exp(-x));
   const boards = [room, [0, 3, 0, 2], [1, 3, 0, 0], [0, 1, 0, 5], room];
-  const logits = predict(model, weights, boards, 3, { splits: false }).flatMap((own) => [...own.logits]);
+  const logits = predict({ model, weights }, boards, 3, { splits: false }).flatMap((own) => [...own.logits]);
   const agent = await (await unary.player({ config, weights }, ['value'], 'unary', {})).agent();
   const replies = await agent.predict(boards.map((board) => [board]));
   for (const [i, board] of boards.entries()) {

@@ -82,6 +82,19 @@ export function arithmeticCase({ seed, rows, columns }) {
   };
 }
 
+export function shortcutCase({ seed, rows, columns }) {
+  const draw = drawing(seed);
+  return {
+    inputs: { a: draw.values([rows, columns], 3), b: draw.values([rows, 2]), bias: draw.values([columns + 2]) },
+    run({ tf }, { a, b, bias }) {
+      const row = tf.add(tf.concat([tf.tanh(a), b], 1), bias);
+      // The stock op reads a view, whose values the kernels go on to use.
+      const flat = tf.reshape(row, [-1]);
+      return tf.add(tf.reshape(tf.neg(flat), row.shape), tf.mul(3, tf.add(row, tf.fill(row.shape, 0.1))));
+    },
+  };
+}
+
 export function lossCase({ seed, loss, rows, columns, bound = 2 }) {
   const draw = drawing(seed);
   const targets = draw.sparse([rows, columns], 0.5).values.map(Math.abs);

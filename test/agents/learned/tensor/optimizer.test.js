@@ -27,8 +27,8 @@ function train(ops, optimizer, steps) {
 
 const options = { learningRate: 0.01, clipNorm: 0.5, frozen: ['0.w'] };
 
-function trained(ops, steps, weights = stored, saved = undefined) {
-  const optimizer = createOptimizer(ops, weights, options, saved);
+function trained(ops, steps, weights = stored, ...saved) {
+  const optimizer = createOptimizer(ops, weights, options, ...saved);
   const losses = train(ops, optimizer, steps);
   const result = { losses, weights: optimizer.read(), state: optimizer.save() };
   optimizer.dispose();
@@ -47,7 +47,13 @@ describe.each(['plain', 'wasm'])('Adam on %s', async (backend) => {
 
   test('resumes bit for bit, in whatever order the weights are listed', () => {
     const half = trained(ops, 3);
-    const { weights, state } = trained(ops, 3, Object.fromEntries(Object.entries(half.weights).reverse()), half.state);
+    const { weights, state } = trained(
+      ops,
+      3,
+      Object.fromEntries(Object.entries(half.weights).reverse()),
+      3,
+      half.state,
+    );
     expect(trained(ops, 6)).toMatchObject({ weights, state });
   });
 

@@ -1,6 +1,5 @@
 // The matrix product. Every entry is its first value plus its terms in order, whichever routine computes it, and
 // a term of zero changes nothing. So a row's result does not depend on the rows around it.
-import { halfStrip } from './half-strip';
 import { allocate, release } from './host';
 import { add, finish, get, mul, put } from './lanes';
 import { allocateStrips, listNonZero, pack, STRIP, transpose } from './pack';
@@ -53,12 +52,6 @@ export function multiply(
       if (width >= STRIP && listIfSparse(block, leftStride, count, terms)) {
         for (; j + STRIP <= width; j += STRIP) {
           sparseStrip(target + j, outStride, source + j, sourceStride, right + j * depth + k * STRIP, count, last);
-        }
-      }
-      if (terms > 0 && (terms & 3) === 0 && (count & 1) === 0) {
-        for (; j + 64 <= width; j += 64) {
-          const strip = right + (j & ~(STRIP - 1)) * depth + k * STRIP + (j & (STRIP - 1));
-          halfStrip(target + j, outStride, source + j, sourceStride, block, leftStride, strip, count, terms, last);
         }
       }
       for (; j < width; j += 32) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadOps } from '../../../../../agents/learned/tensor/backend.js';
-import { createOptimizer } from '../../../../../agents/learned/tensor/optimizer.js';
+import { createOptimizer, toTensors } from '../../../../../agents/learned/tensor/optimizer.js';
 import { CELLS, drawing, expectClose } from '../../tensor/cases.js';
 
 const fixture = JSON.parse(readFileSync(new URL('../../../../fixtures/pytorch.json', import.meta.url)), (key, value) =>
@@ -24,7 +24,7 @@ describe.each(['gru', 'lstm', 'elman'])('%s', (name) => {
     const loss = (weights) => ops.crossEntropy(states(weights), expected.targets.values);
     const optimizer = createOptimizer(ops, expected.weights, { learningRate: 0.1, clipNorm: 0.1 });
     tf.tidy(() => {
-      const { weights } = optimizer;
+      const weights = toTensors(ops, expected.weights);
       expectClose(states(weights).dataSync(), expected.states.values, 2e-6);
       const gradients = tf.grads(() => loss(weights))(Object.values(weights));
       for (const [i, key] of Object.keys(weights).entries()) {

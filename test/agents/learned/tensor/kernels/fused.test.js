@@ -50,6 +50,10 @@ describe('each kernel matches its plain version in values and gradients', () => 
     matchesPlain(cases.arithmeticCase, { rows: anySize(33), columns: anySize(31) }, { tolerance: 0 });
   });
 
+  test('reshape, concat, tanh, fill and a bias, to the bit', () => {
+    matchesPlain(cases.shortcutCase, { rows: anySize(33, 200), columns: anySize(31) }, { tolerance: 0 });
+  });
+
   test('spellBits', () => {
     const bits = fc.integer({ min: 1, max: 8 });
     matchesPlain(cases.bitsCase, { rows: anySize(33), bits, bound: fc.constantFrom(0, 2, 30, 1000) });
@@ -130,6 +134,21 @@ test('a long scan outside a gradient keeps no step', () => {
     subject.run(fused, tensors);
     expect(tf.memory().numBytes - before).toBeLessThan(4 * 8 * 2000);
   });
+});
+
+test("a kernel's tensor is counted, shared and freed like any other, whether or not a stock op has read it", () => {
+  const count = () => [tf.memory().numTensors, tf.memory().numBytes, tf.memory().numDataBuffers];
+  const before = count();
+  const made = () => fused.tensor({ shape: [2], values: Float32Array.of(1, 2) });
+  const [plainly, cloned, viewed] = tf.tidy(() => [made(), tf.clone(made()), tf.reshape(made(), [1, 2])]);
+  expect(count().slice(0, 2)).toEqual([before[0] + 3, before[1] + 24]);
+  tf.tidy(() => void tf.fill([2], 7));
+  expect([plainly, cloned, viewed].map((x) => x.arraySync())).toEqual([[1, 2], [1, 2], [[1, 2]]]);
+  tf.dispose([plainly, cloned, viewed]);
+  expect(count()).toEqual(before);
+  for (const use of [() => viewed.dataSync(), () => tf.neg(viewed), () => tf.mul(2, viewed)]) {
+    expect(() => tf.tidy(use)).toThrow(/disposed/);
+  }
 });
 
 test('a NaN reaches the loss', () => {

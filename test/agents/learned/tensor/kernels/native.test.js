@@ -91,6 +91,8 @@ describe.skipIf(!native && !process.env.NIMGYM_ALL_TESTS)('the native kernels', 
       [3, ...floats(2, 4, 16, 2, 6), ids, ...floats(4, 12, 6), 3, 2, 1, 2],
       [4, ...floats(2, 6, 12, 6, 2), 0, ...floats(4, 16, 2, 6), ids, ...floats(12), 3, 2, 1, 2],
       [5, ...floats(3, 3, 3, 3, 3), 3, 1, 1, 1, 0.9, 0.9],
+      [6, ...floats(3, 3, 3), 3],
+      [7, ...floats(3, 6), 2, 3],
     ];
     for (const call of calls) {
       native.run(native.lanes, ...call);
