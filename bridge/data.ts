@@ -1,28 +1,19 @@
-// `dataset`, `solution` and `grade` for Python.
-import type { Asker, GradeOptions } from '../experiments/grade/grade.js';
+// `dataset` and `solution` for Python.
 import { actionOf, moveOn, restsOf } from '../src/game/board.js';
 import { checkBoard } from '../src/game/notation.js';
-import { promptOf } from '../src/game/prompt.js';
-import type { RulesSpec } from '../src/game/rules.js';
-import { provenance } from '../src/io/provenance.js';
 import { loadRules } from '../src/io/rules.js';
-import { type Answer, gradeLines } from '../src/mastery/grading.js';
 import { Ints } from '../src/mastery/tables.js';
 import { type DatasetOptions, drawBoards } from '../src/solution/dataset.js';
 import { type Solution, solutionOf } from '../src/solution/solution.js';
 import { grouped, InputError } from '../src/support/errors.js';
-import { type FamilyArgument, loadFamily } from './arguments.js';
-import type { Frame, Message } from './frames.js';
-import { ask, reporter } from './serve.js';
-import { type Subject, type SubjectOptions, withSubject } from './subjects.js';
+import type { Message } from './frames.js';
+import type { Job } from './jobs.js';
 
 const [MAX_CELLS, MAX_MASK] = [2 ** 27, 2 ** 32];
 
 /** The boards, their summaries, whether each is winning, and the places in the mask that are set. */
-export async function dataset({ value }: Frame): Promise<Message> {
-  const { options, mask } = value as { options: DatasetOptions & { family: FamilyArgument }; mask: boolean };
-  const { family, ...rest } = options;
-  const drawn = drawBoards(await loadFamily(family ?? {}), { ...rest, rules: await loadRules(rest.rules) });
+export function dataset({ options: { family, ...options }, mask }: Job<DatasetOptions> & { mask: boolean }): Message {
+  const drawn = drawBoards(family ?? {}, options);
   const { solution, count, heaps, bits } = drawn;
   const { rules, add, winningIndex } = solution;
   const actions = heaps * 2 ** bits * restsOf(bits, rules);
@@ -54,36 +45,9 @@ export async function dataset({ value }: Frame): Promise<Message> {
 
 const solutions = new Map<string, Solution>();
 
-export async function solve({ value }: Frame): Promise<Message> {
-  const [rules, given] = value as [RulesSpec, unknown];
-  const solution = solutions.get(JSON.stringify(rules)) ?? solutionOf(await loadRules(rules));
-  solutions.set(JSON.stringify(rules), solution);
+export async function solve([rules, given]: [string, unknown]): Promise<Message> {
+  const solution = solutions.get(rules) ?? solutionOf(await loadRules(rules));
+  solutions.set(rules, solution);
   const board = checkBoard(given);
   return { value: [solution.isWinning(board), solution.winningMoves(board).map((move) => Object.values(move))] };
-}
-
-interface GradeRequest {
-  readonly options: GradeOptions & SubjectOptions;
-  /** An agent that the engine asks; or a function, which Python calls itself so that its calls can overlap. */
-  readonly subject?: Subject;
-  readonly caller?: { readonly name: string; readonly inWords: boolean };
-}
-
-export async function grade({ value }: Frame): Promise<Message> {
-  const { options: given, subject, caller } = value as GradeRequest;
-  const { grade, gradeWith } = await import('../experiments/grade/grade.js');
-  const { feed, seed, timeout, cell, ...rest } = given;
-  const options = { ...rest, rules: await loadRules(rest.rules), onProgress: reporter() };
-  const asker: Asker = (boards, rules, record) => {
-    const questions = caller?.inWords ? boards.map((board) => promptOf(board, rules)) : boards;
-    for (const [i] of questions.entries())
-      record(...(ask({ value: i === 0 ? questions : [] }).value as [number, Answer]));
-  };
-  const result = await (subject
-    ? withSubject(subject, { feed, seed, timeout, cell, rules: options.rules }, async (agent, file) => ({
-        producedBy: provenance(file),
-        ...(await grade(agent, { ...options, file })),
-      }))
-    : gradeWith(caller ?? { inWords: false }, options, () => (caller ? asker : null)));
-  return { value: { result: { producedBy: provenance(), ...result }, lines: gradeLines(result) } };
 }

@@ -1,26 +1,24 @@
 // The environments that Python holds handles to.
 
-import type { AnyEnv } from '../envs/env.js';
-import { make, makeVec, type ResetRequest, type TwoPlayerEnv, type VectorOptions } from '../envs/index.js';
+import { type Action, make, makeVec, type ResetRequest, type TwoPlayerEnv, type VectorOptions } from '../envs/index.js';
 import { actionCount, actionMask, type Layout, observationSpace, padded, writeView } from '../envs/observation.js';
-import { DEFAULT_FAMILY } from '../envs/options.js';
+import { DEFAULT_FAMILY } from '../envs/setup.js';
 import { allocate, repeated, sizeOf } from '../envs/spaces.js';
-import type { Agent } from '../src/agent/agent.js';
+import type { Agent, Awaitable } from '../src/agent/agent.js';
 import { restsOf } from '../src/game/board.js';
 import { checkRules, type RulesRecord, recordOf } from '../src/game/rules.js';
-import { loadRules } from '../src/io/rules.js';
 import { InputError } from '../src/support/errors.js';
-import { type FamilyArgument, loadFamily } from './arguments.js';
 import type { Frame, Message } from './frames.js';
+import { type FamilyArgument, loaded, loadFamily } from './jobs.js';
 import { type PythonTraits, pythonAgent } from './python-agent.js';
-import type { Handler } from './serve.js';
 import { type HeldEnv, type Steps, stepsOf } from './steps.js';
 
 /** What an environment and its copies are made from, so that they read its files and load its opponent once. */
 interface Source {
   readonly origin: string;
   readonly options: VectorOptions;
-  readonly loaded?: Agent;
+  /** An opponent that was loaded for them. */
+  readonly agent?: Agent;
 }
 
 interface Held extends Steps, Source {
@@ -29,7 +27,6 @@ interface Held extends Steps, Source {
 
 const held = new Map<number, Held>();
 export const heldBy = ({ handle }: Frame) => held.get(handle) as Held;
-const envOf = <Kind = HeldEnv>(frame: Frame) => heldBy(frame).env as Kind;
 
 function sourceOf(origin: string): Source | undefined {
   for (const each of held.values()) if (each.origin === origin) return each;
@@ -37,7 +34,7 @@ function sourceOf(origin: string): Source | undefined {
 
 async function close(handle: number, source: Source | undefined = held.get(handle)): Promise<Message> {
   held.delete(handle);
-  if (source?.loaded && !sourceOf(source.origin)) await source.loaded.close?.();
+  if (source?.agent && !sourceOf(source.origin)) await source.agent.close?.();
   return {};
 }
 
@@ -45,32 +42,22 @@ interface Opening {
   readonly id: 'Nim-v0';
   readonly origin: string;
   readonly abandoned: readonly number[];
-  readonly options: {
-    readonly numEnvs?: number;
-    readonly family?: FamilyArgument;
-    readonly rules?: RulesRecord;
-    readonly opponent?: string | PythonTraits;
-  };
+  readonly options: { readonly numEnvs?: number; readonly opponent?: string | PythonTraits };
 }
 
-async function load({ origin, options: given }: Opening): Promise<Source> {
-  const { opponent } = given;
-  const [family, rules] = [given.family && (await loadFamily(given.family)), await loadRules(given.rules)];
-  const isArgument = typeof opponent === 'string' && !/^\s*(optimal|random)\s*$/i.test(opponent);
-  const loaded = isArgument ? await (await import('../agents/load.js')).loadAgent(opponent) : undefined;
-  const options = {
-    ...given,
-    family,
-    rules,
-    ...(opponent && { opponent: loaded ?? (typeof opponent === 'string' ? opponent : pythonAgent(opponent)) }),
-  } as VectorOptions;
-  return { origin, options, loaded };
+async function load({ origin, options: { opponent, ...given } }: Opening): Promise<Source> {
+  const options = await loaded(given as object);
+  if (typeof opponent === 'object') return { origin, options: { ...options, opponent: pythonAgent(opponent) } };
+  if (opponent === undefined) return { origin, options };
+  const isBuiltIn = /^\s*(optimal|random)\s*$/i.test(opponent);
+  const agent = isBuiltIn ? undefined : await (await import('../agents/load.js')).loadAgent(opponent);
+  return { origin, options: { ...options, opponent: agent ?? (opponent as 'random') }, agent };
 }
 
-async function open({ handle, value }: Frame): Promise<Message> {
-  const { id, origin, abandoned } = value as Opening;
+async function open(opening: Opening, { handle }: Frame): Promise<Message> {
+  const { id, origin, abandoned } = opening;
   for (const old of abandoned) await close(old);
-  const source = sourceOf(origin) ?? (await load(value as Opening));
+  const source = sourceOf(origin) ?? (await load(opening));
   const { options } = source;
   try {
     // Every result is copied into a frame anyway.
@@ -94,10 +81,8 @@ function layoutOf({ layout }: HeldEnv) {
 }
 
 /** The observation and mask that an environment shows the player who is to move at the end of each history. */
-export function observe(frame: Frame): Message {
-  const { layout: given, shape } = frame.value as { layout: Layout & { rules: RulesRecord }; shape: number[] };
+function observe([given, [count, frames, heaps]]: [Layout & { rules: RulesRecord }, number[]], frame: Frame): Message {
   const layout = { ...given, rules: checkRules(given.rules) };
-  const [count, frames, heaps] = shape;
   if (heaps > layout.heaps) throw new InputError(`a board of ${heaps} heaps does not fit the policy's ${layout.heaps}`);
   const sizes = frame.take(Int32Array, count * frames * heaps);
   const space = observationSpace(layout);
@@ -109,30 +94,24 @@ export function observe(frame: Frame): Message {
     const board = boardAt(last);
     const previous = frames > 1 ? boardAt(last - 1) : board;
     const view = { board, previous, toMove: true, unseen: Math.min(frames, 2), opening: frames <= 2 };
-    writeView(observations, i * width, (i + 1) * width, layout, view);
+    writeView(observations, layout, view, i * width, (i + 1) * width);
     masks.set(actionMask(layout, board), i * actions);
   }
   return { arrays: [observations, masks] };
 }
 
-export const environmentCalls: Readonly<Record<string, Handler>> = {
+export const environmentCalls: Record<string, (value: never, frame: Frame) => Awaitable<Message>> = {
   open,
-  close: ({ handle }) => close(handle),
-  layout: (frame) => ({ value: layoutOf(envOf(frame)) }),
+  close: (_, { handle }) => close(handle),
+  layout: (_, frame) => ({ value: layoutOf(heldBy(frame).env) }),
   observe,
-  reset: (frame) => heldBy(frame).reset(frame.value as ResetRequest),
-  step: (frame) => heldBy(frame).step(frame),
-  observeTurn(frame) {
-    const { observation, actionMask } = envOf<TwoPlayerEnv>(frame).observe(frame.value as 'player_0');
-    return { arrays: [observation, actionMask] };
-  },
-  save: (frame) => ({ value: envOf(frame).save() }),
-  load: (frame) => ({ value: envOf(frame).load(frame.value as never) }),
-  state: (frame) => ({ value: envOf(frame).state() }),
-  history: (frame) => ({ value: envOf<AnyEnv>(frame).history() }),
-  render: (frame) => ({ value: envOf(frame).render() }),
-  async setFamily(frame) {
-    envOf(frame).setFamily(await loadFamily(frame.value as FamilyArgument));
-    return {};
-  },
+  reset: (request: ResetRequest, frame) => heldBy(frame).reset(request),
+  step: (move: Action, frame) => heldBy(frame).step(frame, move),
+  observeTurn: (agent, frame) => ({ arrays: Object.values((heldBy(frame).env as TwoPlayerEnv).observe(agent)) }),
+  setFamily: async (family: FamilyArgument, frame) => ({
+    value: heldBy(frame).env.setFamily(await loadFamily(family)),
+  }),
 };
+for (const name of ['save', 'load', 'state', 'history', 'render']) {
+  environmentCalls[name] = (value, frame) => ({ value: Reflect.get(heldBy(frame).env, name)(value) });
+}

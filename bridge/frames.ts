@@ -1,7 +1,7 @@
 // Binary frames on the two pipes from and to Python. python/nimgym/_frames.py is the other end, and has the layout.
 import { readSync, writeSync } from 'node:fs';
 
-export const KIND = { call: 0, step: 1, result: 2, error: 3, ask: 4, progress: 5 } as const;
+export const KIND = { call: 0, result: 1, error: 2, ask: 3, progress: 4 } as const;
 
 /** On POSIX the pipes have descriptors of their own, which nothing prints to and no child inherits. */
 const [INPUT, OUTPUT] = process.platform === 'win32' ? [0, 1] : [3, 4];
@@ -21,22 +21,13 @@ interface ArrayType<T> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-export interface Frame {
-  readonly kind: number;
-  /** The environment that it is meant for. */
-  readonly handle: number;
-  /** Whether Python has used the reset that came with that environment's last step. */
-  readonly hasReset: boolean;
-  readonly value: unknown;
-  /** The frame's next array. It is a view, which the next `receive` overwrites. */
-  take<T>(type: ArrayType<T>, length: number): T;
-}
+export type Frame = ReturnType<typeof receive>;
 
 let input = Buffer.alloc(1 << 16);
 let output = Buffer.alloc(1 << 16);
 
 /** Blocks, which wakes sooner than the event loop would. Python never sends a frame before it has the last one's answer. */
-export function receive(): Frame {
+export function receive() {
   let filled = 0;
   function fill(size: number): void {
     if (size > input.length) input = Buffer.concat([input], size);
@@ -52,10 +43,13 @@ export function receive(): Frame {
   fill(at + input.readUInt32LE(12));
   return {
     kind: input.readUInt32LE(0),
+    /** The environment that it is meant for. */
     handle: input.readUInt32LE(4) >>> 1,
+    /** Whether Python has used the reset that came with that environment's last step. */
     hasReset: (input[4] & 1) === 1,
-    value: textBytes > 0 ? JSON.parse(input.toString('utf8', HEAD, HEAD + textBytes)) : undefined,
-    take(type, length) {
+    value: textBytes > 0 ? (JSON.parse(input.toString('utf8', HEAD, HEAD + textBytes)) as unknown) : undefined,
+    /** The frame's next array. It is a view, which the next `receive` overwrites. */
+    take<T>(type: ArrayType<T>, length: number): T {
       const array = new type(input.buffer, input.byteOffset + at, length);
       at += padded(length * type.BYTES_PER_ELEMENT);
       return array;

@@ -1,9 +1,9 @@
 // The engine of the Python package. Usage: node main.js PID, where PID is the Python process that it ends with.
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../src/support/errors.js';
-import { environmentCalls, heldBy, observe } from './environments.js';
-import { type Frame, KIND } from './frames.js';
-import { type Handler, serve } from './serve.js';
+import { environmentCalls, heldBy } from './environments.js';
+import { loaded } from './jobs.js';
+import { serve } from './serve.js';
 
 // Node makes a pipe that it prints to non-blocking, for Python too, and would leave long text to an idle event loop.
 for (const stream of [process.stdout, process.stderr]) Object(stream)._handle?.setBlocking?.(true);
@@ -18,16 +18,17 @@ const WATCHDOG = `
   setInterval(() => (process.ppid === parent && exists(python)) || process.kill(process.pid, 'SIGKILL'), 250);`;
 new Worker(WATCHDOG, { eval: true, workerData: [process.ppid, Number(process.argv[2])], stdout: true, stderr: true });
 
-const CALLS: Readonly<Record<string, Handler>> = {
-  ...environmentCalls,
-  compare: async (frame) => (await import('./compare.js')).comparison(frame),
-  dataset: async (frame) => (await import('./data.js')).dataset(frame),
-  solve: async (frame) => (await import('./data.js')).solve(frame),
-  grade: async (frame) => (await import('./data.js')).grade(frame),
-  checkNetwork: async (frame) => (await import('./network.js')).checkNetwork(frame),
-  saveNetwork: async (frame) => (await import('./network.js')).saveNetwork(frame),
-  score: async (frame) => (await import('./scoring.js')).score(frame),
+/** The calls that need no environment are the exports of these files, each loaded when it is first needed. */
+const JOBS = {
+  data: () => import('./data.js'),
+  network: () => import('./network.js'),
+  scoring: () => import('./scoring.js'),
 };
+
+async function runJob(name: string, job: { options?: object }) {
+  const [file, call] = name.split('.') as [keyof typeof JOBS, string];
+  return Reflect.get(await JOBS[file](), call)(job.options ? { ...job, options: await loaded(job.options) } : job);
+}
 
 /** Paths are relative to Python's folder. If that is gone they lead nowhere, and only a call that needs one fails. */
 function enter(folder: string): void {
@@ -38,19 +39,12 @@ function enter(folder: string): void {
   }
 }
 
-function handle(frame: Frame) {
+await serve((frame, isAsked) => {
   if (frame.hasReset) heldBy(frame).reset({});
-  if (frame.kind === KIND.step) return heldBy(frame).step(frame);
-  const [name, value, folder] = frame.value as [string, unknown, string?];
+  // A step, which must be quick, has no text.
+  const [name, value, folder] = (frame.value ?? ['step']) as [string, never, string?];
+  if (isAsked && name !== 'observe')
+    throw new InputError('an opponent cannot use an environment while it chooses its move');
   if (folder !== undefined) enter(folder);
-  return CALLS[name]({ ...frame, value });
-}
-
-function nested(frame: Frame) {
-  if (frame.hasReset) heldBy(frame).reset({});
-  const [name, value] = (frame.value ?? []) as [string?, unknown?];
-  if (name === 'observe') return observe({ ...frame, value });
-  throw new InputError('an opponent cannot use an environment while it chooses its move');
-}
-
-await serve(handle, nested);
+  return name in environmentCalls ? environmentCalls[name](value, frame) : runJob(name, value);
+});

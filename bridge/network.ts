@@ -4,28 +4,23 @@ import type { Bid } from '../src/agent/agent.js';
 import { decideAll } from '../src/agent/decide.js';
 import type { Board } from '../src/game/board.js';
 import { makeMove } from '../src/game/notation.js';
-import type { RulesRecord } from '../src/game/rules.js';
 import { checkWritable } from '../src/io/files.js';
-import { loadRules } from '../src/io/rules.js';
 import { MASTERIES, type MasteryResult } from '../src/mastery/result.js';
 import { withRules } from '../src/model/kind.js';
 import { modelBidder } from '../src/model/model.js';
 import { NETWORK_FORMAT, type Network } from '../src/model/recurrent/network.js';
-import type { Frame, Message } from './frames.js';
+import type { Message } from './frames.js';
+import type { Job } from './jobs.js';
 import { pythonAgent } from './python-agent.js';
 
-interface Request {
-  readonly network: Network;
-  readonly boards: readonly Board[];
-  readonly options: { readonly rules: RulesRecord };
-  readonly path: string;
-}
-
 /** The keys that a network's data lacks, and the `to`, `rest` and score that each heap of `boards` bids. */
-export async function checkNetwork({ value }: Frame): Promise<Message> {
-  const { network, boards, options } = value as Request;
+export function checkNetwork({
+  network,
+  boards,
+  options,
+}: Job<object> & { network: Network; boards: Board[] }): Message {
   const head = { ...NETWORK_FORMAT, about: 'PyTorch modules, read by nimgym.network.' };
-  const model = withRules({ ...network, ...head }, await loadRules(options.rules));
+  const model = withRules({ ...network, ...head }, options.rules);
   const bidder = modelBidder(model, 'the network');
   const bids = boards.flatMap((board) => {
     const state = board.reduce((before, size) => bidder.step(before, size), bidder.start);
@@ -34,9 +29,9 @@ export async function checkNetwork({ value }: Frame): Promise<Message> {
   return { value: { ...head, rules: model.rules }, arrays: [Float64Array.from(bids)] };
 }
 
-/** Says how a result on the copy bears on the modules. A proof covers their rounding too, but a witness may hang on it. */
-export async function ofModules(result: MasteryResult): Promise<MasteryResult> {
-  const assumes = [...result.assumes, 'the modules compute in float32, and embed gives each size one token'];
+/** Replays each witness on the modules. A proof covers their rounding too, but a witness may hang on it. */
+export async function confirmed(result: MasteryResult): Promise<MasteryResult> {
+  const assumes = [...result.assumes];
   for (const name of MASTERIES) {
     const witness = result[name]?.witness;
     if (!witness) continue;
@@ -47,8 +42,7 @@ export async function ofModules(result: MasteryResult): Promise<MasteryResult> {
   return { ...result, assumes };
 }
 
-export function saveNetwork({ value }: Frame): Message {
-  const { network, path } = value as Request;
+export function saveNetwork({ network, path }: { network: Network; path: string }): Message {
   checkWritable(path);
   writeNetwork(path, network);
   return {};

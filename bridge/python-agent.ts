@@ -1,9 +1,10 @@
 // A Python function as an agent. python/nimgym/_agent.py answers its questions.
+
 import { assumptions } from '../agents/external/protocol.js';
-import type { Agent, FrameAgent, Policy, Reply } from '../src/agent/agent.js';
+import { type Agent, entryOf, type FrameAgent, type Policy, type Reply } from '../src/agent/agent.js';
 import { guard } from '../src/agent/guard.js';
 import { type History, type Move, moveTo } from '../src/game/board.js';
-import { checkInteger } from '../src/support/errors.js';
+import { groupsOf } from '../src/support/lists.js';
 import type { Frame } from './frames.js';
 import { ask } from './serve.js';
 
@@ -13,8 +14,7 @@ export type PythonTraits = Pick<FrameAgent, 'name' | 'frames' | 'bits' | 'heaps'
 };
 
 /** An agent that never waits, as an environment's opponent had best be. */
-export function pythonAgent({ place, ...traits }: PythonTraits): FrameAgent {
-  if (traits.frames !== null) checkInteger('frames', traits.frames, 1);
+export function pythonAgent({ place = 0, ...traits }: PythonTraits): FrameAgent {
   return {
     ...traits,
     move: (history) => answers([history], false, place)[0],
@@ -28,14 +28,10 @@ export const scoredAgent = (traits: PythonTraits): Agent =>
   guard(pythonAgent(traits), { assumes: assumptions(traits.frames, traits.assumes) });
 
 /** Python is given arrays, so histories of one shape are asked together. Boards that splits outgrew are padded. */
-function answers(histories: readonly History[], full: boolean, place?: number): Reply[] {
-  const groups = new Map<number, number[]>();
-  for (const [i, history] of histories.entries()) {
-    const shape = history.length * 2 ** 20 + history[history.length - 1].length;
-    if (!groups.get(shape)?.push(i)) groups.set(shape, [i]);
-  }
+function answers(histories: readonly History[], full: boolean, place: number): Reply[] {
+  const shapeOf = (history: History) => history.length * 2 ** 20 + history[history.length - 1].length;
   const replies = new Array<Reply>(histories.length);
-  for (const places of groups.values()) {
+  for (const places of groupsOf([...histories.keys()], (i) => shapeOf(histories[i]))) {
     const frames = histories[places[0]].length;
     const heaps = histories[places[0]][frames - 1].length;
     const sizes = new Int32Array(places.length * frames * heaps);
@@ -63,11 +59,8 @@ function replyReader(frame: Frame): () => Reply {
     const reply: Move & { policy?: Policy; value?: number } = moveTo(moves[3 * i], moves[3 * i + 1], moves[3 * i + 2]);
     if (!extras) return reply;
     const { lengths, cells, hasValue, values } = extras;
-    function entry() {
-      const [heap, to, rest, chance] = [cells[at++], cells[at++], cells[at++], cells[at++]];
-      return rest === 0 ? [heap, to, chance] : [heap, to, rest, chance];
-    }
-    if (lengths[i] >= 0) reply.policy = Array.from({ length: lengths[i] }, entry) as unknown as Policy;
+    const entry = () => entryOf({ heap: cells[at++], to: cells[at++], rest: cells[at++] }, cells[at++]);
+    if (lengths[i] >= 0) reply.policy = Array.from({ length: lengths[i] }, entry);
     if (hasValue[i]) reply.value = values[i];
     return reply;
   };

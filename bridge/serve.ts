@@ -4,28 +4,34 @@ import { InputError, messageOf } from '../src/support/errors.js';
 import type { OnProgress } from '../src/support/progress.js';
 import { type Frame, KIND, type Message, receive, send } from './frames.js';
 
-/** Reads its frame's arrays before it awaits or asks anything. */
-export type Handler = (frame: Frame) => Awaitable<Message>;
+/** Reads its frame's arrays before it awaits or asks anything. It may not await while Python `isAsked` something. */
+type Handler = (frame: Frame, isAsked: boolean) => Awaitable<Message>;
+
+let handle: Handler;
+
+const sendResult = (result: Message) => send(KIND.result, result);
 
 function sendError(error: unknown): void {
   const message = process.env.NIMGYM_DEBUG && error instanceof Error ? error.stack : messageOf(error);
   send(KIND.error, { value: { message, input: error instanceof Error && error.name === 'InputError' } });
 }
 
-let handleNested: Handler;
+function answer(frame: Frame, isAsked: boolean): Awaitable<void> {
+  try {
+    const result = handle(frame, isAsked);
+    return result instanceof Promise ? result.then(sendResult).catch(sendError) : sendResult(result);
+  } catch (error) {
+    sendError(error);
+  }
+}
 
-/** Answers calls until the input ends. `nested` answers those that Python makes while it is being asked something. */
-export async function serve(handle: Handler, nested: Handler): Promise<never> {
-  handleNested = nested;
-  send(KIND.result, {});
+/** Answers calls until the input ends. */
+export async function serve(handler: Handler): Promise<never> {
+  handle = handler;
+  sendResult({});
   for (;;) {
-    const frame = receive();
-    try {
-      const result = handle(frame);
-      send(KIND.result, result instanceof Promise ? await result : result);
-    } catch (error) {
-      sendError(error);
-    }
+    const pending = answer(receive(), false);
+    if (pending) await pending;
   }
 }
 
@@ -47,10 +53,6 @@ export function ask(question: Message): Frame {
     if (frame.kind === KIND.result) return frame;
     // Python holds the exception, and raises it in place of this one.
     if (frame.kind === KIND.error) throw new InputError('the Python function raised an exception');
-    try {
-      send(KIND.result, handleNested(frame) as Message);
-    } catch (error) {
-      sendError(error);
-    }
+    answer(frame, true);
   }
 }

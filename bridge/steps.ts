@@ -1,5 +1,5 @@
 // Resets and steps of each kind of environment as frames, in the order that its Python class takes them.
-import type { AnyEnv, Info, Own, ResetResult, Resumable, StepResult } from '../envs/env.js';
+import type { AnyEnv, Info, Outcome, Own } from '../envs/env.js';
 import type { Action, ResetRequest, TwoPlayerEnv, VectorEnv, VectorReset, VectorStep } from '../envs/index.js';
 import type { Cells } from '../envs/spaces.js';
 import type { Awaitable } from '../src/agent/agent.js';
@@ -9,8 +9,8 @@ export type HeldEnv = (AnyEnv | VectorEnv | TwoPlayerEnv) & Own;
 
 export interface Steps {
   reset(request: ResetRequest): Awaitable<Message>;
-  /** Action numbers come as the frame's array, and any other action as its value. */
-  step(frame: Frame): Awaitable<Message>;
+  /** Action numbers come as the frame's array, and any other action as `move`. */
+  step(frame: Frame, move?: Action): Awaitable<Message>;
 }
 
 /** `waits` is for an opponent that is an agent, which may answer asynchronously. */
@@ -21,8 +21,8 @@ export function stepsOf(env: HeldEnv, waits: boolean): Steps {
         env.reset(request);
         return turn(env);
       },
-      step(frame) {
-        env.step(actionOf(frame));
+      step(frame, move = numberIn(frame)) {
+        env.step(move);
         return turn(env);
       },
     };
@@ -30,19 +30,18 @@ export function stepsOf(env: HeldEnv, waits: boolean): Steps {
   if ('numEnvs' in env) return vectorSteps(env, waits);
   return {
     reset: (request) => (waits ? env.resetAsync(request).then(single) : single(env.reset(request))),
-    step(frame) {
-      if (waits) return env.stepAsync(actionOf(frame)).then(single);
-      const result = env.step(actionOf(frame));
+    step(frame, move = numberIn(frame)) {
+      if (waits) return env.stepAsync(move).then(single);
+      const result = env.step(move);
       return single(result, result.terminated ? nextStart(env) : undefined);
     },
   };
 }
 
-const actionOf = (frame: Frame) =>
-  frame.value === undefined ? frame.take(Float64Array, 1)[0] : (frame.value as Action);
+const numberIn = (frame: Frame) => frame.take(Float64Array, 1)[0];
 
 /** What a plain `reset` would give. It comes with an episode's last step, as a round trip costs more than a step. */
-function nextStart(env: AnyEnv & Resumable): Outcome | undefined {
+function nextStart(env: AnyEnv & Own): Outcome | undefined {
   const saved = env.save();
   try {
     return env.reset();
@@ -64,8 +63,6 @@ function flagsOf({ deciding, role, illegal, opponentIllegal }: Info): number {
 
 const cellsOf = (observation: Cells | number) =>
   typeof observation === 'number' ? Int32Array.of(observation) : observation;
-
-type Outcome = ResetResult<Cells | number> & Partial<StepResult<unknown>>;
 
 function arraysOf({ observation, info, reward = 0, terminated = false }: Outcome, hasNext: boolean) {
   const head = Int8Array.of(reward, Number(terminated), flagsOf(info), Number(hasNext));

@@ -8,7 +8,7 @@ import type { FamilySpec } from '../src/game/family.js';
 import { makeBoard, makeMove } from '../src/game/notation.js';
 import { checkWritable, writeStored } from '../src/io/files.js';
 import { type MasteryOptions, mastery } from '../src/mastery/mastery.js';
-import { MASTERIES, type Mastery, type MasteryResult, type Score } from '../src/mastery/result.js';
+import { MASTERIES, type Mastery, type Score } from '../src/mastery/result.js';
 import { parseBitwise } from '../src/model/bitwise.js';
 import { withRules } from '../src/model/kind.js';
 import { MACHINE_FORMAT, parseMachine } from '../src/model/machine.js';
@@ -17,7 +17,6 @@ import { makeModel, modelAgent } from '../src/model/model.js';
 import { anyBoard } from '../src/model/tabulate.js';
 import { InputError, parseChoice, quote } from '../src/support/errors.js';
 import { randomStream } from '../src/support/random.js';
-import { pythonAgent } from './python-agent.js';
 
 export interface Tabulated {
   /** Null for a bitwise machine. */
@@ -25,30 +24,25 @@ export interface Tabulated {
   /** A machine file's tables. Without them the options are checked on a stand-in, and `unsettled` says why. */
   readonly tables?: object;
   readonly unsettled: string;
-  readonly out: string | null;
+  readonly out?: string;
 }
 
 /** How many boards the code is played on, and the widths that they take in turn for a machine that has none. */
 const [BOARDS, WIDTHS] = [400, [1, 2, 3, 4, 5, 8, 12]];
 
-export async function proveTabulated(
-  given: Tabulated,
-  name: string,
-  family: FamilySpec,
-  options: MasteryOptions,
-): Promise<{ result: MasteryResult; file?: string }> {
+export async function proveTabulated(given: Tabulated, code: Agent, family: FamilySpec, options: MasteryOptions) {
   const { bits, tables, unsettled, out } = given;
-  if (out !== null) checkWritable(out);
-  const model = withRules(machineOf(given, name), options.rules);
-  const agent = modelAgent(model, name);
-  if (!tables) return { result: await undecided(agent, family, options, unsettled) };
+  if (out) checkWritable(out);
+  const model = withRules(machineOf(given, code.name), options.rules);
+  const agent = modelAgent(model, code.name);
+  if (!tables) return undecided(agent, family, options, unsettled);
 
   const result = await mastery(agent, family, options);
   const random = randomStream(0, 'tabulate');
   const boards = Array.from({ length: BOARDS }, (_, i) => anyBoard(2 ** (bits ?? WIDTHS[i % WIDTHS.length]), random));
-  await compare(agent, [...boards, ...MASTERIES.flatMap((each) => result[each]?.witness?.history ?? [])]);
-  if (out !== null) writeStored(out, makeModel(model));
-  return { result: { ...result, assumes: [...result.assumes, PURE] }, file: out ?? undefined };
+  await compare(code, agent, [...boards, ...MASTERIES.flatMap((each) => result[each]?.witness?.history ?? [])]);
+  if (out) writeStored(out, makeModel(model));
+  return { ...result, assumes: [...result.assumes, PURE] };
 }
 
 function machineOf({ bits, tables }: Tabulated, name: string): Model {
@@ -58,10 +52,9 @@ function machineOf({ bits, tables }: Tabulated, name: string): Model {
   return parseMachine({ ...MACHINE_FORMAT, bits, start: 0, step: zeros, to: zeros, score: zeros, ...file }, name);
 }
 
-async function compare(tables: Agent, boards: readonly Board[]): Promise<void> {
+async function compare(code: Agent, tables: Agent, boards: readonly Board[]): Promise<void> {
   const histories = boards.map((board) => [board]);
-  const played = await decideAll(pythonAgent({ name: tables.name, frames: 1 }), histories);
-  const read = await decideAll(tables, histories);
+  const [played, read] = [await decideAll(code, histories), await decideAll(tables, histories)];
   const said = (move: Reply) => (move ? makeMove(move) : 'no move');
   const at = boards.findIndex((_, i) => said(played[i]) !== said(read[i]));
   if (at < 0) return;

@@ -17,13 +17,7 @@ const DECISIONS = 3;
 const ACTIONS = 48;
 const UNSEEDED = 'a reset without a seed ignores the seeded stream';
 
-interface Episode {
-  readonly seed: Seed | undefined;
-  readonly actions: readonly number[];
-  readonly frames: readonly Frame[];
-  /** Each frame as it was when it was returned. */
-  readonly texts: readonly string[];
-}
+type Episode = Awaited<ReturnType<typeof play>>;
 
 /**
  * Plays a new environment, and rejects with an error that names the first breach of its contract: results of the wrong
@@ -35,27 +29,20 @@ export async function checkEnv(env: Checkable, options: CheckEnvOptions = {}): P
   checkInteger('episodes', episodes, 2);
   checkInteger('seed', seed, 0);
   const probes = probesOf(env, options.async ?? false);
-  insist(
-    await throws(() => probes[0].step(0)),
-    'step before reset did not throw (the checker needs a new environment)',
-  );
+  insist(await throws(probes[0].step(0)), 'step before reset did not throw (the checker needs a new environment)');
   for (const probe of probes) {
-    const played: Episode[][] = [];
-    for (let i = 0; i < episodes; i++) played.push(await playTwo(probe, seed + i, seed + i));
-    for (const [i, [first]] of played.entries()) {
+    for (let each = seed; each < seed + episodes; each++) {
+      const [first, next] = await playTwo(probe, each, each);
+      const [firstAgain, nextAgain] = await playTwo(probe, each, each);
       checkKept(first);
-      const again = await play(probe, seed + i, seed + i);
       insist(
-        same(first, again),
-        `the seed is ignored: seed ${seed + i} and the same actions gave two different episodes`,
+        same(first, firstAgain),
+        `the seed is ignored: seed ${each} and the same actions gave two different episodes`,
       );
-    }
-    await checkSeedsMatter(probe, seed, episodes);
-    for (const [i, [first, next]] of played.entries()) {
-      const [, again] = await playTwo(probe, seed + i, seed + i);
-      insist(same(next, again), `${UNSEEDED}: after seed ${seed + i} it gave two different episodes`);
+      insist(same(next, nextAgain), `${UNSEEDED}: after seed ${each} it gave two different episodes`);
       await checkMasks(probe, first);
     }
+    await checkSeedsMatter(probe, seed, episodes);
   }
 }
 
@@ -69,20 +56,16 @@ function textOf(frame: Frame): string {
   );
 }
 
-async function throws(call: () => Promise<unknown>): Promise<boolean> {
-  return call().then(
-    () => false,
-    () => true,
-  );
-}
+const throws = (call: Promise<unknown>) => call.then(() => false).catch(() => true);
 
 function entries(mask: ArrayLike<number>, where: (action: number) => boolean): number[] {
   return Array.from(mask, (_, action) => action).filter(where);
 }
 
 /** One episode of random legal actions, which depend on `policy` and on what the environment shows. */
-async function play(probe: Probe, seed: Seed | undefined, policy: Seed): Promise<Episode> {
+async function play(probe: Probe, seed: Seed | undefined, policy: Seed) {
   const random = randomStream(policy, 'check-env');
+  // `texts` has each frame as it was when it was returned.
   const episode = { seed, actions: [] as number[], frames: [] as Frame[], texts: [] as string[] };
   for (let frame = await probe.reset(seed); ; ) {
     checkFrame(probe, frame, `step ${episode.actions.length} after seed ${seed}`);
@@ -97,7 +80,7 @@ async function play(probe: Probe, seed: Seed | undefined, policy: Seed): Promise
     insist(!(mask && frame.info?.illegal), `the mask is wrong: it allows action ${action}, which is illegal`);
   }
   if (!probe.autoreset && isOver(episode.frames[episode.actions.length])) {
-    insist(await throws(() => probe.step(0)), 'step after the end of an episode did not throw');
+    insist(await throws(probe.step(0)), 'step after the end of an episode did not throw');
   }
   return episode;
 }

@@ -15,11 +15,13 @@ import {
 import { describeFamily, type FiniteFamily, randomStart } from '../src/game/family.js';
 import { makeBoard, makeMove } from '../src/game/notation.js';
 import { nim, type Ruleset } from '../src/game/rules.js';
-import { grouped, InputError } from '../src/support/errors.js';
+import { grouped, InputError, show } from '../src/support/errors.js';
 import type { Random } from '../src/support/random.js';
 
 /** An action number, as `actionOf` gives it, or the move itself. Null is having no move, which is illegal. */
 export type Action = number | Move | null;
+
+const isWrapped = (value: unknown) => value instanceof Promise || Symbol.iterator in Object(value);
 
 /** Plays one game after another. Side 0 moves first. A move allocates nothing, so `board` changes in place. */
 export class Engine {
@@ -32,9 +34,8 @@ export class Engine {
   /** The heap that the last move lowered, and its size before. */
   heap = 0;
   private from = 0;
-  /** The place that its `rest` took, or -1, and the length of the board before. */
-  private place = -1;
-  private length = 0;
+  /** The latest split: how many moves were made with it, the place that its `rest` took, and the board's length before. */
+  private split: { plies: number; place: number; length: number } | null = null;
   private first: Board = [];
 
   /** `log` is for an engine that is to keep its history: it gets the three numbers of every move. */
@@ -48,8 +49,8 @@ export class Engine {
     this.board = board.slice();
     this.heap = 0;
     this.from = board[0];
-    this.place = -1;
-    this.first = this.log ? board.slice() : board;
+    this.split = null;
+    if (this.log) this.first = board.slice();
     this.plies = 0;
     this.forfeited = false;
     this.log?.splice(0);
@@ -72,27 +73,26 @@ export class Engine {
 
   /** Makes `move`, which may be any value, and says whether it was legal. If it was not, the mover has lost. */
   play(move: unknown): boolean {
-    if (isLegal(this.board, move, this.rules)) this.lower(move.heap, move.to, move.rest);
+    if (isLegal(this.board, move, this.rules)) this.make(move);
     else this.forfeited = true;
     return !this.forfeited;
   }
 
   /** `play` for an environment's action. With `throw`, an illegal one throws and leaves the game as it was. */
   act(action: Action, bits: number, illegal: 'lose' | 'throw'): void {
-    const isPlain = typeof action === 'number' && action >>> 0 === action && !this.rules.splits;
-    const heap = isPlain ? action >>> bits : this.board.length;
-    const to = heap < this.board.length ? (action as number) - (heap << bits) : -1;
-    if (to >= 0 && this.rules.allows(this.board[heap], to)) this.lower(heap, to);
-    else this.play(this.moveNamed(action, bits, illegal));
+    const { board, rules } = this;
+    if (typeof action === 'number' && action >>> 0 === action && !rules.splits) {
+      const heap = action >>> bits;
+      const to = action - (heap << bits);
+      if (heap < board.length && rules.allows(board[heap], to, 0)) return void this.lower(heap, to);
+    }
+    this.play(this.moveNamed(action, bits, illegal));
   }
 
   private moveNamed(action: Action, bits: number, illegal: 'lose' | 'throw'): Move | null {
     // A forgotten argument, index or await is a fault in the caller's code, and must not pass for a lost game.
-    const given = action instanceof Promise ? 'a promise' : Symbol.iterator in Object(action) ? 'a list' : null;
-    if (typeof action !== 'number' && (typeof action !== 'object' || given)) {
-      throw new InputError(
-        `an action is a number or {heap, to}, not ${typeof action === 'object' ? given : typeof action}`,
-      );
+    if (typeof action !== 'number' && (typeof action !== 'object' || isWrapped(action))) {
+      throw new InputError(`an action is a number or {heap, to}, not ${show(action)}`);
     }
     const move = typeof action === 'number' ? moveOf(action, bits, this.rules) : action;
     // A split has one number, as the mask says: the one with the larger part first.
@@ -108,39 +108,38 @@ export class Engine {
   /** Makes entry `index` of the legal moves. */
   playAt(index: number): void {
     const { board, rules } = this;
+    if (rules !== nim) return void this.make(moveAt(board, index, rules));
     let heap = 0;
     let left = index;
-    if (rules === nim) {
-      while (left >= board[heap]) left -= board[heap++];
-      this.lower(heap, left);
-    } else {
-      const move = moveAt(board, index, rules);
-      this.lower(move.heap, move.to, move.rest);
-    }
+    while (left >= board[heap]) left -= board[heap++];
+    this.lower(heap, left);
   }
 
   /** Makes a move that is known to be legal. */
-  lower(heap: number, to: number, rest = 0): void {
+  make({ heap, to, rest = 0 }: Move): void {
+    this.lower(heap, to);
+    if (rest === 0) return;
+    this.moveCount += this.rules.count(rest);
+    this.split = { plies: this.plies, length: this.board.length, place: applyInPlace(this.board, heap, to, rest) };
+    this.log?.splice(-1, 1, rest);
+  }
+
+  /** All of a move that does not split. It is kept short, so that V8 inlines it into a vector's loop. */
+  private lower(heap: number, to: number): void {
     const from = this.board[heap];
     this.moveCount += this.rules.count(to) - this.rules.count(from);
     this.board[heap] = to;
-    this.place = rest === 0 ? -1 : this.split(heap, to, rest);
     this.heap = heap;
     this.from = from;
     this.plies++;
-    this.log?.push(heap, to, rest);
-  }
-
-  private split(heap: number, to: number, rest: number): number {
-    this.moveCount += this.rules.count(rest);
-    this.length = this.board.length;
-    return applyInPlace(this.board, heap, to, rest);
+    this.log?.push(heap, to, 0);
   }
 
   /** The board before the last move; the start if there was none. */
   previous(): Board {
     const board = this.board.with(this.heap, this.from);
-    return this.place < 0 ? board : board.with(this.place, 0).slice(0, this.length);
+    const { split } = this;
+    return split?.plies === this.plies && split.place >= 0 ? board.with(split.place, 0).slice(0, split.length) : board;
   }
 
   /** A copy of the board. */

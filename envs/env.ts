@@ -40,6 +40,9 @@ export interface StepResult<Observation = Cells> extends ResetResult<Observation
   readonly truncated: boolean;
 }
 
+/** What a reset or a step gave. */
+export type Outcome = ResetResult<Cells | number> & Partial<StepResult<unknown>>;
+
 /** One agent against an opponent, with the names and meanings of Gymnasium. */
 export interface Env<Observation extends Cells | number = Cells> {
   readonly id: string;
@@ -64,14 +67,10 @@ export interface Env<Observation extends Cells | number = Cells> {
 
 export type AnyEnv = Env<Cells | number>;
 
-/** `load` puts an environment with the same options where `save` was, random streams and all. */
-export interface Resumable {
-  /** Data that survives JSON. */
+/** What nimgym's own environments have besides. */
+export interface Own {
+  readonly layout: Layout;
+  /** Data that survives JSON. `load` puts an environment with the same options where this was, random streams and all. */
   save(): unknown;
   load(saved: never): void;
-}
-
-/** What nimgym's own environments have besides. */
-export interface Own extends Resumable {
-  readonly layout: Layout;
 }

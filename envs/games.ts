@@ -1,18 +1,11 @@
 // The two kinds of games in a vector. The second is the tuned form of the first, and tests hold them equal.
 import { InputError } from '../src/support/errors.js';
-import type { AnyEnv, Info, ResetResult, StepResult } from './env.js';
+import type { AnyEnv, Info, Outcome } from './env.js';
 import { Match } from './match.js';
-import {
-  actionCount,
-  drawBoard,
-  heapActions,
-  type Layout,
-  observationSpace,
-  writeMoves,
-  writeView,
-} from './observation.js';
-import { changeFamily, type Setup } from './setup.js';
-import { type Cells, discrete, sizeOf } from './spaces.js';
+import { drawBoard, heapActions, type Layout, writeMoves, writeView } from './observation.js';
+import type { Setup } from './setup.js';
+import { nimEnv } from './single.js';
+import { sizeOf } from './spaces.js';
 import { type Games, rowsFor } from './vector.js';
 
 /** Any environments with equal spaces, wrapped ones too. */
@@ -23,31 +16,26 @@ export function plainGames(envs: readonly AnyEnv[]): Games {
   if (new Set(envs.map((env) => JSON.stringify([env.observationSpace, env.actionSpace]))).size > 1) {
     throw new InputError('the environments of a vector must have equal spaces');
   }
-  const rows = rowsFor(like.observationSpace, like.actionSpace.n, envs.length);
+  const rows = rowsFor(like, envs.length);
   const infos: Info[] = [];
-  const show = (i: number) => (result: ResetResult<Cells | number> & Partial<StepResult<unknown>>) => {
-    const { observation, info, reward = 0, terminated = false, truncated = false } = result;
-    if (typeof observation === 'number') rows.observations[i] = observation;
-    else rows.observations.set(observation, i * observation.length);
-    rows.masks.set(info.actionMask, i * like.actionSpace.n);
-    [rows.reward[i], rows.deciding[i], infos[i]] = [reward, Number(info.deciding), info];
-    [rows.terminated[i], rows.truncated[i]] = [Number(terminated), Number(truncated)];
-  };
+  const show =
+    (i: number) =>
+    ({ observation, info, reward = 0, terminated = false, truncated = false }: Outcome) => {
+      if (typeof observation === 'number') rows.observations[i] = observation;
+      else rows.observations.set(observation, i * observation.length);
+      rows.masks.set(info.actionMask, i * like.actionSpace.n);
+      [rows.reward[i], rows.deciding[i], infos[i]] = [reward, Number(info.deciding), info];
+      [rows.terminated[i], rows.truncated[i]] = [Number(terminated), Number(truncated)];
+    };
   return {
-    like,
+    envs,
     rows,
     parts: envs as Games['parts'],
     reset: (i, wait, request) => (wait ? envs[i].resetAsync(request).then(show(i)) : show(i)(envs[i].reset(request))),
     step: (i, wait, action) => (wait ? envs[i].stepAsync(action).then(show(i)) : show(i)(envs[i].step(action))),
     info: (i) => infos[i],
     state: () => envs.map((env) => env.state()),
-    setFamily(family) {
-      for (const env of envs) env.setFamily(family);
-    },
     render: () => envs.map((env) => env.render()),
-    close() {
-      for (const env of envs) env.close();
-    },
   };
 }
 
@@ -55,10 +43,11 @@ export function plainGames(envs: readonly AnyEnv[]): Games {
 export function packedGames(id: string, setup: Setup, numEnvs: number): Games {
   const { layout } = setup;
   const { heaps, bits } = layout;
-  const like = { id, bits, observationSpace: observationSpace(layout), actionSpace: discrete(actionCount(layout)) };
+  const { splits } = layout.rules;
+  const like = nimEnv(id, new Match(setup));
   const [width, actions] = [sizeOf(like.observationSpace.shape), like.actionSpace.n];
   const matches = Array.from({ length: numEnvs }, () => new Match(setup, false));
-  const rows = rowsFor(like.observationSpace, actions, numEnvs);
+  const rows = rowsFor(like, numEnvs);
   const { observations, masks } = rows;
   const writeRow = rowWriter(masks, layout);
   const showsOneBoard = layout.frames === 1 && layout.feed === 'decision';
@@ -77,11 +66,12 @@ export function packedGames(id: string, setup: Setup, numEnvs: number): Games {
   function writeAll(i: number): void {
     const { board } = matches[i];
     for (let heap = 0; heap < heaps; heap++) writeRow(i * heaps + heap, heap < board.length ? board[heap] : 0);
-    writeView(observations, i * width, (i + 1) * width, layout, matches[i]);
+    writeView(observations, layout, matches[i], i * width, (i + 1) * width);
   }
 
   return {
-    like,
+    // The matches share their family with this one, and hold nothing to close.
+    envs: [like],
     rows,
     parts: matches,
     reset(i, _, request) {
@@ -102,19 +92,17 @@ export function packedGames(id: string, setup: Setup, numEnvs: number): Games {
         rows.terminated[i] = 1;
         rows.deciding[i] = 0;
         masks.fill(0, i * actions, (i + 1) * actions);
-      } else if (layout.rules.splits) return writeAll(i);
+      } else if (splits) return writeAll(i);
       else {
         patch(i, engine.board, action >> bits);
         patch(i, engine.board, engine.heap);
         if (showsOneBoard && ply >= 2) return;
       }
-      writeView(observations, i * width, (i + 1) * width, layout, match);
+      writeView(observations, layout, match, i * width, (i + 1) * width);
     },
     info: (i, mask) => matches[i].info(mask),
     state: () => matches.map(({ engine }) => engine.state()),
-    setFamily: (family) => changeFamily(setup, family),
     render: () => matches.map(({ engine }) => drawBoard(engine.state())),
-    close() {},
   };
 }
 

@@ -4,9 +4,9 @@ export type { Action } from './engine.js';
 export type { Env, EnvRole, Info, ResetRequest, ResetResult, StepResult } from './env.js';
 export { make, makeVec, type VectorOptions, vectorEnv } from './make.js';
 export { decodeTokens, tokenIds } from './observation.js';
-export type { NimOptions, TokenStepOptions } from './setup.js';
+export type { NimOptions, TokenStepOptions, TwoPlayerOptions } from './setup.js';
 export { type Box, box, type Dict, type Discrete, discrete, type MultiDiscrete } from './spaces.js';
-export type { PlayerId, Turn, TwoPlayerEnv, TwoPlayerOptions } from './two-player.js';
+export type { PlayerId, Turn, TwoPlayerEnv } from './two-player.js';
 export type {
   VectorEnv,
   VectorInfo,

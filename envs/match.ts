@@ -4,7 +4,7 @@ import { type Random, randomStream, resumeStream } from '../src/support/random.j
 import { type Action, DRAWS, Engine, nextStart, noStart } from './engine.js';
 import type { Info, ResetRequest } from './env.js';
 import { actionMask, padded, SideView } from './observation.js';
-import { type ResetOptions, readReset, type Setup } from './setup.js';
+import { readReset, type Setup, type Start } from './setup.js';
 import { checkSeed, freshSeed } from './spaces.js';
 
 /** Games of an agent against an opponent, from the agent's side. Only with `wait` may its calls return promises. */
@@ -16,8 +16,8 @@ export class Match extends SideView {
   private replies!: Random;
 
   constructor(
-    private readonly setup: Setup,
-    keepsHistory: boolean,
+    readonly setup: Setup,
+    keepsHistory = true,
   ) {
     super(new Engine(setup.layout.rules, keepsHistory ? [] : null), 0);
   }
@@ -32,18 +32,17 @@ export class Match extends SideView {
   }
 
   /** Tries starts, from the numbered attempt on, until one leaves the agent a move. */
-  open(options: ResetOptions, first = 0, wait = false): Awaitable<void> {
+  open(options: Start, first = 0, wait = false): Awaitable<void> {
     const { family, opponent, solution } = this.setup;
     const { role, board } = options;
     const random = this.starts;
     for (let attempt = first; ; attempt++) {
       this.phase = 'idle';
       const start = board ? attempt < DRAWS && board : nextStart(family, attempt, random);
-      if (!start)
-        throw noStart(
-          board ? { kind: 'list', boards: [board], bits: family.bits } : family,
-          `left the agent a move in role ${role}`,
-        );
+      if (!start) {
+        const tried = board ? ({ kind: 'list', boards: [board], bits: family.bits } as const) : family;
+        throw noStart(tried, `left the agent a move in role ${role}`);
+      }
       if (role === 'winning') this.side = solution().isWinning(start) ? 0 : 1;
       else this.side = role === 'second' || (role === 'both' && attempt < DRAWS && random.next() >= 0.5) ? 1 : 0;
       this.engine.start(padded(this.setup.layout, start));
@@ -78,7 +77,7 @@ export class Match extends SideView {
     const { engine, setup, replies } = this;
     const atRandom = setup.opponent === 'random' || (setup.epsilon > 0 && replies.next() < setup.epsilon);
     const best = atRandom ? null : setup.solution().optimalMove(engine.board);
-    if (best) engine.lower(best.heap, best.to, best.rest);
+    if (best) engine.make(best);
     else engine.playAt(replies.below(engine.moveCount));
   }
 

@@ -5,7 +5,7 @@ import { type Board, restsOf } from '../src/game/board.js';
 import type { Ruleset } from '../src/game/rules.js';
 import { grouped } from '../src/support/errors.js';
 import type { Engine } from './engine.js';
-import { allocate, type Box, box, type Cells } from './spaces.js';
+import { type Box, box, type Cells } from './spaces.js';
 
 export const OBSERVATIONS = ['tokens', 'board', 'bits'] as const;
 
@@ -21,20 +21,10 @@ export interface Layout {
   readonly bits: number;
 }
 
-/** The game from one side. */
-export interface View {
-  readonly board: Board;
-  /** The board before the last move; the same as `board` before any move. */
-  readonly previous: Board;
-  /** How many of those two boards arose since this side's last action: 0, 1 or 2. */
-  readonly unseen: number;
-  readonly toMove: boolean;
-  /** Whether this side has yet to act in this game. */
-  readonly opening: boolean;
-}
+export type View = Omit<SideView, 'engine' | 'side'>;
 
 /** The view that one side has of whichever game `engine` is playing. */
-export class SideView implements View {
+export class SideView {
   constructor(
     readonly engine: Engine,
     public side: number,
@@ -43,15 +33,18 @@ export class SideView implements View {
   get board(): Board {
     return this.engine.board;
   }
+  /** The board before the last move; the same as `board` before any move. */
   get previous(): Board {
     return this.engine.previous();
   }
   get toMove(): boolean {
     return this.engine.mover === this.side;
   }
+  /** How many of those two boards arose since this side's last action: 0, 1 or 2. */
   get unseen(): number {
     return !this.toMove ? 1 : this.engine.forfeited ? 0 : Math.min(this.engine.plies + 1, 2);
   }
+  /** Whether this side has yet to act in this game. */
   get opening(): boolean {
     return this.engine.plies <= this.side && this.unseen > 0;
   }
@@ -79,15 +72,8 @@ export function observationSpace({ observation, protocol, feed, frames, heaps, b
   return box(0, tokenIds(bits).PAD, [1 + boards * passesOf(protocol) * (heaps + 1)], 'int32');
 }
 
-/** A new array that holds `view`. */
-export function encode(layout: Layout, space: Box, view: View): Cells {
-  const cells = allocate(space);
-  writeView(cells, 0, cells.length, layout, view);
-  return cells;
-}
-
-/** Overwrites `cells` from `start` up to `end`. A short board is filled up with empty heaps, or with PAD. */
-export function writeView(cells: Cells, start: number, end: number, layout: Layout, view: View): void {
+/** Overwrites `cells`, from `start` up to `end`. A short board is filled up with empty heaps, or with PAD. */
+export function writeView(cells: Cells, layout: Layout, view: View, start = 0, end = cells.length): Cells {
   const { observation, feed, heaps, bits } = layout;
   let at = start;
   let filler = 0;
@@ -103,6 +89,7 @@ export function writeView(cells: Cells, start: number, end: number, layout: Layo
     filler = PAD;
   }
   while (at < end) cells[at++] = filler;
+  return cells;
 }
 
 // Each of these returns the place after what it wrote.

@@ -1,18 +1,14 @@
 // The three kinds of environment as the checker sees them: one game at a time, one action at a time.
 import { InputError } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
-import type { AnyEnv } from './env.js';
+import type { AnyEnv, Info, StepResult } from './env.js';
 import type { Discrete, Space } from './spaces.js';
 import type { TwoPlayerEnv } from './two-player.js';
 import type { VectorEnv, VectorStep } from './vector.js';
 
 /** What a reset or a step returned. The arrays in it are the environment's own, so a later change to them shows. */
-export interface Frame {
-  readonly observation: unknown;
-  readonly reward: unknown;
-  readonly terminated: unknown;
-  readonly truncated: unknown;
-  readonly info: { readonly actionMask?: ArrayLike<number>; readonly deciding?: boolean; readonly illegal?: boolean };
+export interface Frame extends Omit<StepResult<unknown>, 'info'> {
+  readonly info: Partial<Info>;
   /** The first observation of the next episode, where that begins by itself. */
   readonly following?: unknown;
 }
@@ -26,20 +22,16 @@ export interface Probe {
   step(action: number): Promise<Frame>;
 }
 
-/** An environment breaks its contract. */
-export class EnvFault extends Error {
-  override name = 'EnvFault';
-}
-
+/** Throws if the environment breaks its contract. */
 export function insist(holds: boolean, fault: string): void {
-  if (!holds) throw new EnvFault(fault);
+  if (!holds) throw Object.assign(new Error(fault), { name: 'EnvFault' });
 }
 
 /** An environment of one's own needs no more than this to be checked. */
 type Single = Pick<AnyEnv, 'observationSpace' | 'actionSpace' | 'reset' | 'step'>;
 export type Checkable = Single | TwoPlayerEnv | VectorEnv;
 
-const CALLS = { plain: ['reset', 'step'], waiting: ['resetAsync', 'stepAsync'] } as const;
+type Calls = readonly ['reset' | 'resetAsync', 'step' | 'stepAsync'];
 const UNDECIDED = { reward: 0, terminated: false, truncated: false };
 
 /** With `wait`, the asynchronous calls are the ones made. */
@@ -50,12 +42,12 @@ export function probesOf(env: Checkable, wait: boolean): Probe[] {
   if ((Object(env).autoresetMode ?? 'same-step') !== 'same-step') {
     throw new InputError('checkEnv takes a vector whose autoresetMode is same-step');
   }
-  if ('numEnvs' in env) return [...new Set([0, env.numEnvs - 1])].map((lane) => vectorProbe(env, lane, wait));
-  return [singleProbe(env as AnyEnv, wait)];
+  const calls: Calls = wait ? ['resetAsync', 'stepAsync'] : ['reset', 'step'];
+  if ('numEnvs' in env) return [...new Set([0, env.numEnvs - 1])].map((lane) => vectorProbe(env, lane, calls));
+  return [singleProbe(env as AnyEnv, calls)];
 }
 
-function singleProbe(env: AnyEnv, wait: boolean): Probe {
-  const [reset, step] = wait ? CALLS.waiting : CALLS.plain;
+function singleProbe(env: AnyEnv, [reset, step]: Calls): Probe {
   return {
     observationSpace: env.observationSpace,
     actionSpace: env.actionSpace,
@@ -66,7 +58,8 @@ function singleProbe(env: AnyEnv, wait: boolean): Probe {
 }
 
 function twoPlayerProbe(env: TwoPlayerEnv): Probe {
-  function frame(): Frame {
+  function after(call: () => void): Frame {
+    call();
     const turn = env.last();
     const illegal = Object.values(env.infos).some((info) => info.illegal);
     const total = Object.values(env.rewards).reduce((sum, reward) => sum + reward, 0);
@@ -81,20 +74,13 @@ function twoPlayerProbe(env: TwoPlayerEnv): Probe {
     observationSpace: env.observationSpace(env.possibleAgents[0]),
     actionSpace: env.actionSpace(env.possibleAgents[0]),
     autoreset: false,
-    async reset(seed) {
-      env.reset({ seed });
-      return frame();
-    },
-    async step(action) {
-      env.step(action);
-      return frame();
-    },
+    reset: async (seed) => after(() => env.reset({ seed })),
+    step: async (action) => after(() => env.step(action)),
   };
 }
 
 /** Follows one lane, while each of the others plays its first legal action. */
-function vectorProbe(env: VectorEnv, lane: number, wait: boolean): Probe {
-  const [reset, step] = wait ? CALLS.waiting : CALLS.plain;
+function vectorProbe(env: VectorEnv, lane: number, [reset, step]: Calls): Probe {
   let masks: Uint8Array | undefined;
   function row<Row extends Int32Array | Uint8Array>(cells: Row, i: number): Row {
     const width = cells.length / env.numEnvs;

@@ -1,25 +1,26 @@
-import type { Env, Info, Own, ResetResult, StepResult } from './env.js';
-import { Match } from './match.js';
-import { actionCount, drawBoard, encode, observationSpace, tokenIds } from './observation.js';
-import { changeFamily, type Setup } from './setup.js';
-import { type Cells, discrete } from './spaces.js';
+import { InputError } from '../src/support/errors.js';
+import type { Env, Own, ResetResult, StepResult } from './env.js';
+import type { Match } from './match.js';
+import { actionCount, drawBoard, observationSpace, tokenIds, writeView } from './observation.js';
+import { within } from './setup.js';
+import { allocate, discrete } from './spaces.js';
 
 /** `Nim-v0`: one step is the agent's move and the opponent's answer. */
-export function nimEnv(id: string, setup: Setup): Env & Own {
-  const match = new Match(setup, true);
-  const { engine } = match;
-  const space = observationSpace(setup.layout);
-  const begun = (): ResetResult => ({ observation: encode(setup.layout, space, match), info: match.info() });
+export function nimEnv(id: string, match: Match): Env & Own {
+  const { engine, setup } = match;
+  const { layout } = setup;
+  const space = observationSpace(layout);
+  const begun = (): ResetResult => ({ observation: writeView(allocate(space), layout, match), info: match.info() });
   function stepped(): StepResult {
     const { observation, info } = begun();
     return { observation, reward: engine.reward(match.side), terminated: engine.over, truncated: false, info };
   }
   return {
     id,
-    layout: setup.layout,
-    bits: setup.layout.bits,
+    layout,
+    bits: layout.bits,
     observationSpace: space,
-    actionSpace: discrete(actionCount(setup.layout)),
+    actionSpace: discrete(actionCount(layout)),
     reset(request = {}) {
       match.reset(request);
       return begun();
@@ -32,7 +33,9 @@ export function nimEnv(id: string, setup: Setup): Env & Own {
     stepAsync: async (action) => Promise.resolve(match.step(action, true)).then(stepped),
     state: () => engine.state(),
     history: () => engine.history(),
-    setFamily: (family) => changeFamily(setup, family),
+    setFamily(family) {
+      setup.family = within(layout, setup.opponent, family);
+    },
     render: () => drawBoard(engine.state()),
     close() {},
     save: () => match.save(),
@@ -44,29 +47,27 @@ export function nimEnv(id: string, setup: Setup): Env & Own {
  * `NimTokenStep-v0`: the tokens of `Nim-v0`, one to a step. Only the action that answers a board's last SEP is played,
  * so a policy has to remember the rows.
  */
-export function tokenStepEnv(env: Env & Own): Env<number> & Own {
+export function tokenStepEnv(id: string, match: Match): Env<number> & Own {
+  if (match.setup.layout.observation !== 'tokens') {
+    throw new InputError(`${id} observes tokens, so it has no option "observation"`);
+  }
+  const env = nimEnv(id, match);
   const { PAD } = tokenIds(env.bits);
-  let tokens: Cells = new Int32Array();
-  let next = 0;
-  let deciding: Info;
-  const hasToken = () => next < tokens.length && tokens[next] !== PAD;
+  /** The tokens that are still to come, last first. */
+  let unread: number[] = [];
 
   function emit(): ResetResult<number> {
-    const observation = tokens[next++];
-    if (!hasToken()) return { observation, info: deciding };
-    return { observation, info: { ...deciding, deciding: false, actionMask: new Uint8Array(env.actionSpace.n) } };
+    const observation = unread.pop() as number;
+    if (unread.length === 0) return { observation, info: match.info() };
+    return { observation, info: { ...match.info(new Uint8Array(env.actionSpace.n)), deciding: false } };
   }
-  function queue({ observation, info }: ResetResult): ResetResult<number> {
-    [tokens, next, deciding] = [observation, 0, info];
+  function queue({ observation }: ResetResult): ResetResult<number> {
+    unread = [...observation].filter((token) => token !== PAD).reverse();
     return emit();
   }
-  const goOn = ({ observation, info }: ResetResult<number>) => ({
-    observation,
-    reward: 0,
-    terminated: false,
-    truncated: false,
-    info,
-  });
+  function goOn({ observation, info }: ResetResult<number>): StepResult<number> {
+    return { observation, reward: 0, terminated: false, truncated: false, info };
+  }
   const moved = (result: StepResult) => (result.terminated ? { ...result, observation: PAD } : goOn(queue(result)));
 
   return {
@@ -74,17 +75,12 @@ export function tokenStepEnv(env: Env & Own): Env<number> & Own {
     observationSpace: discrete(PAD + 1),
     reset: (request) => queue(env.reset(request)),
     resetAsync: async (request) => queue(await env.resetAsync(request)),
-    step: (action) => (hasToken() ? goOn(emit()) : moved(env.step(action))),
-    stepAsync: async (action) => (hasToken() ? goOn(emit()) : moved(await env.stepAsync(action))),
-    save: () => [
-      env.save(),
-      [...tokens.subarray(next)],
-      deciding && { ...deciding, actionMask: [...deciding.actionMask] },
-    ],
-    load([saved, unread, info]: [never, number[], Info?]) {
+    step: (action) => (unread.length > 0 ? goOn(emit()) : moved(env.step(action))),
+    stepAsync: async (action) => (unread.length > 0 ? goOn(emit()) : moved(await env.stepAsync(action))),
+    save: () => [env.save(), unread.slice()],
+    load([saved, tokens]: [never, number[]]) {
       env.load(saved);
-      [tokens, next] = [Int32Array.from(unread), 0];
-      if (info) deciding = { ...info, actionMask: Uint8Array.from(info.actionMask) };
+      unread = tokens;
     },
   };
 }

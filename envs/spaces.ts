@@ -52,15 +52,15 @@ export function checkSeed(seed: unknown, name = 'a seed'): Seed | undefined {
 
 export const freshSeed = (): number => Math.floor(Math.random() * 2 ** 53);
 
-/** A named stream that starts unpredictably unless it is seeded first, as in Gymnasium. */
-export function seeded(name: string): { seed(seed?: Seed | null): void; stream(): Random } {
+/** A stream that starts unpredictably unless it is seeded first, as in Gymnasium. */
+function seeded(): { seed(seed?: Seed | null): void; stream(): Random } {
   let random: Random | undefined;
   return {
     seed(given) {
       const seed = checkSeed(given);
-      random = seed === undefined ? undefined : randomStream(seed, name);
+      random = seed === undefined ? undefined : randomStream(seed, 'space');
     },
-    stream: () => (random ??= randomStream(freshSeed(), name)),
+    stream: () => (random ??= randomStream(freshSeed(), 'space')),
   };
 }
 
@@ -94,7 +94,7 @@ function refuseMask(kind: string, mask: unknown): void {
 
 export function discrete(n: number): Discrete {
   checkInteger('the size of a Discrete', n, 1);
-  const { seed, stream } = seeded('space');
+  const { seed, stream } = seeded();
   return {
     kind: 'Discrete',
     n,
@@ -109,7 +109,7 @@ export function discrete(n: number): Discrete {
 }
 
 export function multiDiscrete(n: number, count: number): MultiDiscrete {
-  const { seed, stream } = seeded('space');
+  const { seed, stream } = seeded();
   return {
     ...box(0, n - 1, [count], 'int32'),
     kind: 'MultiDiscrete',
@@ -131,7 +131,7 @@ export function multiDiscrete(n: number, count: number): MultiDiscrete {
 
 export function box(low: number, high: number, shape: readonly number[], dtype: Box['dtype']): Box {
   const Type = ARRAYS[parseChoice('dtype', dtype, ['int32', 'uint8'])];
-  const { seed, stream } = seeded('space');
+  const { seed, stream } = seeded();
   /** Whether `value` has this shape, flat or nested. */
   const fills = (value: unknown, lengths: readonly number[]): boolean =>
     (Array.isArray(value) || value instanceof Type) &&
@@ -184,14 +184,4 @@ export function allocate(space: Pick<Box, 'dtype' | 'shape'>): Cells {
 export function repeated(space: Box | Discrete, count: number): Box {
   if (space.kind === 'Discrete') return box(0, space.n - 1, [count], 'int32');
   return box(space.low, space.high, [count, ...space.shape], space.dtype);
-}
-
-/** `values` as one value of a repeated space. */
-export function joined(space: Box, values: readonly (Cells | number)[]): Cells {
-  const cells = allocate(space);
-  for (const [i, value] of values.entries()) {
-    if (typeof value === 'number') cells[i] = value;
-    else cells.set(value, i * value.length);
-  }
-  return cells;
 }

@@ -1,19 +1,16 @@
 import type { Board } from '../src/game/board.js';
-import type { FamilySpec } from '../src/game/family.js';
 import { checkOptions, InputError, quote } from '../src/support/errors.js';
-import { type Random, type RandomState, randomStream, resumeStream, type Seed } from '../src/support/random.js';
-import { parseWith } from '../src/support/schema.js';
-import { type Action, Engine, unfinishedStart } from './engine.js';
-import type { Own } from './env.js';
-import { actionCount, actionMask, drawBoard, encode, observationSpace, padded, SideView } from './observation.js';
-import { type CommonOptions, commonSchema, familyWithin, settle, startWithin } from './options.js';
-import { box, type Cells, checkSeed, type Dict, type Discrete, dict, discrete, freshSeed } from './spaces.js';
+import type { Seed } from '../src/support/random.js';
+import type { Action } from './engine.js';
+import type { Env, Own, StepResult } from './env.js';
+import type { Match } from './match.js';
+import { actionMask, SideView, writeView } from './observation.js';
+import { nimEnv } from './single.js';
+import { allocate, box, type Cells, type Dict, type Discrete, dict } from './spaces.js';
 
 const PLAYERS = Object.freeze(['player_0', 'player_1'] as const);
 export type PlayerId = (typeof PLAYERS)[number];
 type ByPlayer<T> = Readonly<Partial<Record<PlayerId, T>>>;
-
-export interface TwoPlayerOptions extends CommonOptions {}
 
 export interface TurnObservation {
   readonly observation: Cells;
@@ -21,24 +18,14 @@ export interface TurnObservation {
   readonly actionMask: Uint8Array;
 }
 
-export interface TurnInfo {
+/** Its reward is what the selected player has earned since it last acted. */
+export interface Turn<Observation = TurnObservation> extends Omit<StepResult<Observation>, 'info'> {
   /** Whether this player lost by an illegal action. */
-  readonly illegal: boolean;
-}
-
-export interface Turn<Observation = TurnObservation> {
-  readonly observation: Observation;
-  /** What the selected player has earned since it last acted. */
-  readonly reward: number;
-  readonly terminated: boolean;
-  readonly truncated: boolean;
-  readonly info: TurnInfo;
+  readonly info: { readonly illegal: boolean };
 }
 
 /** A turn-based game with the names and meanings of PettingZoo's AEC interface. `player_0` moves first. */
-export interface TwoPlayerEnv {
-  readonly id: string;
-  readonly bits: number;
+export interface TwoPlayerEnv extends Pick<Env, 'id' | 'bits' | 'state' | 'setFamily' | 'render' | 'close'> {
   readonly possibleAgents: readonly PlayerId[];
   /** Those still in the game. After its end, each leaves by `step(null)`. */
   readonly agents: readonly PlayerId[];
@@ -47,7 +34,7 @@ export interface TwoPlayerEnv {
   readonly rewards: ByPlayer<number>;
   readonly terminations: ByPlayer<boolean>;
   readonly truncations: ByPlayer<boolean>;
-  readonly infos: ByPlayer<TurnInfo>;
+  readonly infos: ByPlayer<Turn['info']>;
   observationSpace(agent: PlayerId): Dict<keyof TurnObservation>;
   actionSpace(agent: PlayerId): Discrete;
   reset(request?: { readonly seed?: Seed; readonly options?: { readonly board?: Board } }): void;
@@ -56,23 +43,15 @@ export interface TwoPlayerEnv {
   last(observe?: true): Turn;
   last(observe: false): Turn<null>;
   agentIter(maxIter?: number): Iterable<PlayerId>;
-  /** The board. Later steps do not change it. */
-  state(): Board;
-  /** The family that later episodes start from. */
-  setFamily(family: FamilySpec): void;
-  render(): string;
-  close(): void;
 }
 
-export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv & Own {
-  const id = 'NimTwoPlayer-v0';
-  const settled = settle(parseWith(commonSchema, options, id));
-  const { layout } = settled;
-  const engine = new Engine(layout.rules);
-  let starts: Random;
-  const actionSpaces = PLAYERS.map(() => discrete(actionCount(layout)));
-  const observationSpaces = PLAYERS.map(() =>
-    dict({ observation: observationSpace(layout), actionMask: box(0, 1, [actionCount(layout)], 'uint8') }),
+/** `match` has the role `first`, and only draws the starts: both sides' moves go straight to its engine. */
+export function twoPlayerEnv(id: string, match: Match): TwoPlayerEnv & Own {
+  const { engine, setup } = match;
+  const seats = PLAYERS.map(() => nimEnv(id, match));
+  const [{ layout, bits, state, setFamily, render, close }] = seats;
+  const observationSpaces = seats.map(({ observationSpace, actionSpace }) =>
+    dict({ observation: observationSpace, actionMask: box(0, 1, [actionSpace.n], 'uint8') }),
   );
 
   let agents: readonly PlayerId[] = [];
@@ -96,7 +75,7 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv & Own
     started();
     const view = new SideView(engine, sideOf(agent));
     return {
-      observation: encode(layout, observationSpaces[view.side].spaces.observation, view),
+      observation: writeView(allocate(seats[0].observationSpace), layout, view),
       actionMask: actionMask(layout, view.toMove && !engine.over ? view.board : []),
     };
   }
@@ -108,21 +87,8 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv & Own
     return { observation, reward, terminated: engine.over, truncated: false, info: infoOf(selected) };
   }
 
-  function step(action: Action): void {
-    started();
-    if (agents.length === 0) throw new Error('the game is over; call reset');
-    if (!engine.over) engine.act(action, layout.bits, settled.illegal);
-    else if (action === null) agents = Object.freeze(agents.filter((agent) => agent !== PLAYERS[selected]));
-    else throw new Error(`the game is over, so the only action for ${PLAYERS[selected]} is null`);
-    if (agents.length > 0) selected = 1 - selected;
-    calls++;
-  }
-
   return {
-    id,
-    layout,
-    bits: layout.bits,
-    possibleAgents: PLAYERS,
+    ...{ id, layout, bits, state, setFamily, render, close, observe, possibleAgents: PLAYERS },
     get agents() {
       return agents;
     },
@@ -143,21 +109,22 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv & Own
       return byPlayer(infoOf);
     },
     observationSpace: (agent) => observationSpaces[sideOf(agent)],
-    actionSpace: (agent) => actionSpaces[sideOf(agent)],
+    actionSpace: (agent) => seats[sideOf(agent)].actionSpace,
     reset(request = {}) {
-      checkOptions('reset', request, { seed: 1, options: 1 });
-      checkOptions('reset({options})', request.options ?? {}, { board: 1 });
-      const seed = checkSeed(request.seed) ?? (starts ? undefined : freshSeed());
-      if (seed !== undefined) starts = randomStream(seed, 'starts');
-      const board = request.options?.board;
-      const start =
-        board === undefined ? unfinishedStart(settled.family, layout.rules, starts) : startWithin(layout, board);
-      engine.start(padded(layout, start));
+      checkOptions('reset({options})', request?.options ?? {}, { board: 1 });
+      match.reset(request);
       [agents, selected] = [PLAYERS, 0];
       calls++;
     },
-    step,
-    observe,
+    step(action) {
+      started();
+      if (agents.length === 0) throw new Error('the game is over; call reset');
+      if (!engine.over) engine.act(action, bits, setup.illegal);
+      else if (action === null) agents = Object.freeze(agents.filter((agent) => agent !== PLAYERS[selected]));
+      else throw new InputError(`the game is over, so the only action for ${PLAYERS[selected]} is null`);
+      if (agents.length > 0) selected = 1 - selected;
+      calls++;
+    },
     last: last as TwoPlayerEnv['last'],
     *agentIter(maxIter = Number.POSITIVE_INFINITY) {
       started();
@@ -167,16 +134,10 @@ export function twoPlayerEnv(options: TwoPlayerOptions = {}): TwoPlayerEnv & Own
         yield PLAYERS[selected];
       }
     },
-    state: () => engine.state(),
-    setFamily(spec) {
-      settled.family = familyWithin(layout, spec);
-    },
-    render: () => drawBoard(engine.state()),
-    close() {},
-    save: () => [engine.save(), starts.save(), agents, selected, calls],
-    load([game, stream, ...turn]: [object, RandomState, PlayerId[], number, number]) {
-      engine.load(game);
-      [starts, agents, selected, calls] = [resumeStream(stream), ...turn];
+    save: () => [match.save(), agents, selected, calls],
+    load([saved, ...turn]: [never, PlayerId[], number, number]) {
+      match.load(saved);
+      [agents, selected, calls] = turn;
     },
   };
 }

@@ -1,19 +1,9 @@
 import type { Awaitable } from '../src/agent/agent.js';
 import type { Board } from '../src/game/board.js';
-import type { FamilySpec } from '../src/game/family.js';
 import { checkOptions, InputError } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
-import type { AnyEnv, Info, ResetRequest, Resumable } from './env.js';
-import {
-  allocate,
-  type Box,
-  type Cells,
-  checkSeed,
-  type Discrete,
-  type MultiDiscrete,
-  multiDiscrete,
-  repeated,
-} from './spaces.js';
+import type { AnyEnv, Env, Info, Own, ResetRequest } from './env.js';
+import { allocate, type Box, type Cells, checkSeed, type MultiDiscrete, multiDiscrete, repeated } from './spaces.js';
 
 /** When a game that has ended starts again: within that step, in place of its next step, or only by `reset`. */
 export const AUTORESET_MODES = ['same-step', 'next-step', 'disabled'] as const;
@@ -57,13 +47,11 @@ export interface VectorStep extends VectorReset {
 }
 
 /** Many environments in step. */
-export interface VectorEnv {
-  readonly id: string;
-  readonly bits: number;
+export interface VectorEnv extends Pick<Env, 'id' | 'bits' | 'setFamily' | 'close'> {
   readonly numEnvs: number;
   readonly autoresetMode: VectorSettings['autoresetMode'];
-  readonly singleObservationSpace: Box | Discrete;
-  readonly singleActionSpace: Discrete;
+  readonly singleObservationSpace: AnyEnv['observationSpace'];
+  readonly singleActionSpace: Env['actionSpace'];
   readonly observationSpace: Box;
   readonly actionSpace: MultiDiscrete;
   /** The options hold for the first episode of each. */
@@ -72,10 +60,7 @@ export interface VectorEnv {
   resetAsync(request?: VectorResetRequest): Promise<VectorReset>;
   stepAsync(actions: ArrayLike<number>): Promise<VectorStep>;
   state(): Board[];
-  /** The family that later episodes start from. Games in progress go on. */
-  setFamily(family: FamilySpec): void;
   render(): string[];
-  close(): void;
 }
 
 /** One request for each environment, and null for one that goes on. */
@@ -97,20 +82,22 @@ function splitReset(request: VectorResetRequest, numEnvs: number): (ResetRequest
 }
 
 /** What the games of a vector show now: one entry, or one row, for each. */
-export type Rows = ReturnType<typeof rowsFor>;
-
-export function rowsFor(single: Box | Discrete, actions: number, numEnvs: number) {
+export function rowsFor({ observationSpace, actionSpace }: AnyEnv, numEnvs: number) {
   const [deciding, terminated, truncated] = [0, 1, 2].map(() => new Uint8Array(numEnvs));
-  const [observations, masks] = [allocate(repeated(single, numEnvs)), new Uint8Array(numEnvs * actions)];
+  const [observations, masks] = [
+    allocate(repeated(observationSpace, numEnvs)),
+    new Uint8Array(numEnvs * actionSpace.n),
+  ];
   return { observations, masks, reward: new Float32Array(numEnvs), deciding, terminated, truncated };
 }
 
 /** The games of a vector. Each call brings the rows of game `i` up to date. Only with `wait` may it return a promise. */
-export interface Games extends Pick<VectorEnv, 'state' | 'setFamily' | 'render' | 'close'> {
-  readonly like: Pick<AnyEnv, 'id' | 'bits' | 'observationSpace' | 'actionSpace'>;
-  readonly rows: Rows;
+export interface Games extends Pick<VectorEnv, 'state' | 'render'> {
+  /** Those that are told of a new family, and closed. The first gives the spaces. */
+  readonly envs: readonly AnyEnv[];
+  readonly rows: ReturnType<typeof rowsFor>;
   /** For nimgym's own environments. */
-  readonly parts: readonly Partial<Resumable>[];
+  readonly parts: readonly Partial<Own>[];
   /** Without a request, the game's next episode. */
   reset(i: number, wait: boolean, request?: ResetRequest): Awaitable<void>;
   step(i: number, wait: boolean, action: number): Awaitable<void>;
@@ -118,9 +105,9 @@ export interface Games extends Pick<VectorEnv, 'state' | 'setFamily' | 'render' 
   info(i: number, mask: Uint8Array): Info;
 }
 
-export function vectorOf(games: Games, settings: VectorSettings = {}): VectorEnv & Resumable {
+export function vectorOf(games: Games, settings: VectorSettings = {}): VectorEnv & Omit<Own, 'layout'> {
   const { copy = true, autoresetMode = 'same-step', maxEpisodeSteps: limit } = settings;
-  const { id, bits, observationSpace: single, actionSpace } = games.like;
+  const { id, bits, observationSpace: single, actionSpace } = games.envs[0];
   const { observations, masks, reward, deciding, terminated, truncated } = games.rows;
   const numEnvs = reward.length;
   const [width, actions] = [observations.length / numEnvs, actionSpace.n];
@@ -147,18 +134,21 @@ export function vectorOf(games: Games, settings: VectorSettings = {}): VectorEnv
     };
   }
 
-  /** Two arrays hold them all, since each new one is dear. */
+  /** One buffer holds them all, since each new one is dear. */
   function finals(ended: readonly number[]) {
     const finalObservation: (Cells | number | null)[] = nulls.slice();
     const finalInfo: (Info | null)[] = nulls.slice();
-    const cells = allocate({ dtype: single.kind === 'Box' ? single.dtype : 'int32', shape: [ended.length, width] });
-    const lastMasks = new Uint8Array(ended.length * actions);
+    const Cells = observations instanceof Int32Array ? Int32Array : Uint8Array;
+    const bytes = width * Cells.BYTES_PER_ELEMENT;
+    const buffer = new ArrayBuffer(ended.length * (bytes + actions));
     for (let n = 0; n < ended.length; n++) {
       const i = ended[n];
-      for (let at = 0; at < width; at++) cells[n * width + at] = observations[i * width + at];
-      if (deciding[i]) lastMasks.set(masks.subarray(i * actions, (i + 1) * actions), n * actions);
-      finalObservation[i] = single.kind === 'Box' ? cells.subarray(n * width, (n + 1) * width) : cells[n];
-      finalInfo[i] = games.info(i, lastMasks.subarray(n * actions, (n + 1) * actions));
+      const cells = new Cells(buffer, n * bytes, width);
+      const mask = new Uint8Array(buffer, ended.length * bytes + n * actions, actions);
+      for (let at = 0; at < width; at++) cells[at] = observations[i * width + at];
+      if (deciding[i]) mask.set(masks.subarray(i * actions, (i + 1) * actions));
+      finalObservation[i] = single.kind === 'Box' ? cells : cells[0];
+      finalInfo[i] = games.info(i, mask);
     }
     return { finalObservation, finalInfo };
   }
@@ -183,25 +173,35 @@ export function vectorOf(games: Games, settings: VectorSettings = {}): VectorEnv
       const stepped = isOver(i) ? begin(i, wait) : games.step(i, wait, chosen[i]);
       if (stepped) pending.push(stepped);
     }
-    return after(wait && pending, () => {
-      const ended: number[] = [];
-      for (let i = 0; i < numEnvs; i++) {
-        if (limit && !episodeStart[i] && ++steps[i] >= limit && !terminated[i]) truncated[i] = 1;
-        if (isOver(i)) ended.push(i);
-      }
-      const [earned, finished, cut, last] = [reward.slice(), terminated.slice(), truncated.slice(), finals(ended)];
-      const begun = autoresetMode === 'same-step' ? ended.map((i) => begin(i, wait)) : [];
-      return after(wait && begun, () => {
-        const { observation, info } = shown(last);
-        return { observation, reward: earned, terminated: finished, truncated: cut, info };
-      });
+    return after(wait && pending, () => settle(wait));
+  }
+
+  /** Once every game has moved: notes those that ended, and starts them again. */
+  function settle(wait: boolean): Awaitable<VectorStep> {
+    const ended: number[] = [];
+    for (let i = 0; i < numEnvs; i++) {
+      if (limit && !episodeStart[i] && ++steps[i] >= limit && !terminated[i]) truncated[i] = 1;
+      if (isOver(i)) ended.push(i);
+    }
+    const [earned, finished, cut, last] = [reward.slice(), terminated.slice(), truncated.slice(), finals(ended)];
+    const begun = autoresetMode === 'same-step' ? ended.map((i) => begin(i, wait)) : [];
+    return after(wait && begun, () => {
+      const { observation, info } = shown(last);
+      return { observation, reward: earned, terminated: finished, truncated: cut, info };
     });
   }
 
   const arrays = [...Object.values(games.rows), episodeStart, steps];
   return {
     ...{ id, bits, numEnvs, autoresetMode, singleObservationSpace: single, singleActionSpace: actionSpace },
-    ...{ state: games.state, setFamily: games.setFamily, render: games.render, close: games.close },
+    state: games.state,
+    render: games.render,
+    setFamily(family) {
+      for (const env of games.envs) env.setFamily(family);
+    },
+    close() {
+      for (const env of games.envs) env.close();
+    },
     observationSpace: repeated(single, numEnvs),
     actionSpace: multiDiscrete(actions, numEnvs),
     reset: (request = {}) => reset(request, false) as VectorReset,

@@ -1,6 +1,6 @@
 import { checkInteger } from '../src/support/errors.js';
 import type { Env, ResetResult, StepResult } from './env.js';
-import { type Cells, joined, repeated } from './spaces.js';
+import { allocate, type Cells, repeated } from './spaces.js';
 
 interface Hooks<From, To extends Cells | number> {
   readonly observationSpace: Env<To>['observationSpace'];
@@ -31,17 +31,19 @@ function wrap<From extends Cells | number, To extends Cells | number>(env: Env<F
 /** The last `stackSize` observations, oldest first. The first one of an episode stands in for those before it. */
 export function frameStack<Observation extends Cells | number>(env: Env<Observation>, stackSize: number): Env {
   const observationSpace = repeated(env.observationSpace, checkInteger('the stack size', stackSize, 1, 100_000));
-  let frames: Observation[] = [];
+  const frames = allocate(observationSpace);
+  const width = frames.length / stackSize;
+  /** Adds an observation so many times, and drops as many of the oldest. */
+  function stacked<Result extends ResetResult<Observation>>(result: Result, times: number) {
+    const cells = typeof result.observation === 'number' ? [result.observation] : (result.observation as Cells);
+    frames.copyWithin(0, times * width);
+    for (let place = stackSize - times; place < stackSize; place++) frames.set(cells, place * width);
+    return { ...result, observation: frames.slice() };
+  }
   return wrap<Observation, Cells>(env, {
     observationSpace,
-    afterReset(result) {
-      frames = new Array(stackSize).fill(result.observation);
-      return { ...result, observation: joined(observationSpace, frames) };
-    },
-    afterStep(result) {
-      frames = [...frames.slice(1), result.observation];
-      return { ...result, observation: joined(observationSpace, frames) };
-    },
+    afterReset: (result) => stacked(result, stackSize),
+    afterStep: (result) => stacked(result, 1),
   });
 }
 
@@ -65,17 +67,11 @@ export function timeLimit<Observation extends Cells | number>(
   });
 }
 
-export interface EpisodeStatistics {
-  /** The returns and lengths of the latest episodes, oldest first. */
-  readonly returnQueue: readonly number[];
-  readonly lengthQueue: readonly number[];
-}
-
-/** Adds `info.episode` to the last step of each episode, and keeps the last `bufferLength` of them. */
+/** Adds `info.episode` to the last step of each episode, and keeps the last `bufferLength` returns and lengths, oldest first. */
 export function recordEpisodeStatistics<Observation extends Cells | number>(
   env: Env<Observation>,
   bufferLength = 100,
-): Env<Observation> & EpisodeStatistics {
+): Env<Observation> & Readonly<Record<'returnQueue' | 'lengthQueue', readonly number[]>> {
   checkInteger('the buffer length', bufferLength, 1);
   const returnQueue: number[] = [];
   const lengthQueue: number[] = [];

@@ -1,8 +1,8 @@
 """Python functions as agents: what they are given, and what they may return."""
 
-from __future__ import annotations
-
+import contextlib
 import itertools
+import math
 import operator
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -33,6 +33,14 @@ def whole(value: Any) -> int:
     if isinstance(value, bool) or "bool" in str(getattr(value, "dtype", "")):
         raise TypeError
     return operator.index(value)
+
+
+def within(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
+    with contextlib.suppress(TypeError):
+        if least <= whole(value) <= most:
+            return whole(value)
+    limit = "up" if most == math.inf else f"to {most}"
+    raise InputError(f"{name} must be a whole number from {least} {limit}, not {value!r}")
 
 
 def as_move(value: Any) -> tuple[int, int, int] | None:
@@ -86,7 +94,7 @@ class Replies:
         """As the line protocol has them."""
         replies: list[dict[str, Any] | None] = []
         for i, move in enumerate(self.moves.tolist()):
-            reply: dict[str, Any] | None = None if move[0] != move[0] else dict(zip(_KEYS, short(move), strict=False))
+            reply = None if math.isnan(move[0]) else keyed(move)
             if reply and self.policies and (rows := self.policies[i]) is not None:
                 reply["policy"] = [[*short(move), chance] for *move, chance in rows.tolist()]
             if reply and self.values and self.values[i] is not None:
@@ -98,6 +106,11 @@ class Replies:
 def short(move: Sequence[float]) -> tuple[int, ...]:
     """A move without a `rest` of 0."""
     return tuple(map(int, move if any(move[2:]) else move[:2]))
+
+
+def keyed(move: Sequence[float] | None) -> dict[str, Any] | None:
+    """A move as the engine and the line protocol have it."""
+    return dict(zip(_KEYS, short(move), strict=False)) if move else None
 
 
 def sparse(probabilities: NDArray[Any]) -> list[NDArray[np.float64]]:
@@ -120,8 +133,8 @@ class Agent:
         raise NotImplementedError
 
     def subject(self) -> dict[str, Any]:
-        """How a request names it: see bridge/subjects.ts."""
-        return {"traits": self.traits}
+        """How a request names it: see bridge/jobs.ts."""
+        return self.traits
 
     def answer(self, question: Frame) -> bytes:
         histories = question.take(np.int32, *question.value["shape"]).astype(np.int64)

@@ -4,8 +4,6 @@ The environments of a Python process share one. Each evaluation borrows another,
 can be stopped without harming one.
 """
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import os
@@ -24,9 +22,6 @@ from ._frames import ASK, CALL, ERROR, RESULT, Frame, pack
 from ._node import engine_command, folder
 from ._options import in_python_terms
 from .errors import EngineError, InputError
-
-Answerer = Callable[[Frame], bytes]
-"""Takes the engine's question, and gives the frame that answers it."""
 
 
 class Engine:
@@ -61,7 +56,10 @@ class Engine:
         return self.exchange(pack(CALL, [name, argument, folder()], arrays))
 
     def exchange(
-        self, request: bytes, answer: Answerer | None = None, progress: Callable[[Any], object] | None = None
+        self,
+        request: bytes,
+        answer: Callable[[Frame], bytes] | None = None,
+        progress: Callable[[Any], object] | None = None,
     ) -> Frame:
         """Sends a frame, and answers the engine's questions until the result comes."""
         raised: Exception | None = None
@@ -85,9 +83,8 @@ class Engine:
             raise raised
         if frame.kind == ERROR:
             message = in_python_terms(frame.value["message"])
-            raise (InputError if frame.value["input"] else ResetNeeded if "call reset" in message else EngineError)(
-                message
-            )
+            fault = ResetNeeded if "call reset" in message else EngineError
+            raise (InputError if frame.value["input"] else fault)(message)
         return frame
 
     def _swap(self, request: bytes) -> Frame:
@@ -128,15 +125,15 @@ class Engine:
 # Held across a fork too, so that a child knows of every pipe that it inherits.
 _registry = threading.RLock()
 _running: set[Engine] = set()
-_shared: list[Engine] = []
+_shared: dict[object, Engine] = {}
 _idle: list[Engine] = []
 
 
-def shared_engine() -> Engine:
+def shared_engine(purpose: object = "environments") -> Engine:
     with _registry:
-        if not (_shared and _shared[0].is_running()):
-            _shared[:] = [Engine()]
-        return _shared[0]
+        if not (purpose in _shared and _shared[purpose].is_running()):
+            _shared[purpose] = Engine()
+        return _shared[purpose]
 
 
 @contextlib.contextmanager

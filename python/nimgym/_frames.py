@@ -5,8 +5,6 @@ the arrays. The text and the arrays follow, each padded to a multiple of 8 bytes
 that the reset which came with the environment's last step was used. The engine's frames have a mark in that place.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import struct
@@ -19,7 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .errors import EngineError
 
-CALL, STEP, RESULT, ERROR, ASK, PROGRESS = range(6)
+CALL, RESULT, ERROR, ASK, PROGRESS = range(5)
 
 _MARK = 0x9E3779B9
 _HEAD = struct.Struct("<4I")
@@ -52,10 +50,10 @@ def pack(kind: int, value: object = None, arrays: Sequence[NDArray[Any]] = (), h
 
 
 def pack_step(handle: int, action: int | NDArray[Any]) -> bytes:
-    """A frame that holds an action number, or one for each environment of a vector, and no text."""
+    """A call that holds an action number, or one for each environment of a vector, and no text."""
     if isinstance(action, int):
-        return _STEP.pack(STEP, handle, 0, 8, action)
-    return _HEAD.pack(STEP, handle, 0, 8 * len(action)) + action.astype(np.float64).tobytes()
+        return _STEP.pack(CALL, handle, 0, 8, action)
+    return _HEAD.pack(CALL, handle, 0, 8 * len(action)) + action.astype(np.float64).tobytes()
 
 
 def _read(pipe: FileIO, size: int) -> bytearray:

@@ -1,21 +1,16 @@
 """What the single, the vector and the two-player environment share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from ._remote import Remote
 from .errors import InputError
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import Family
+from .options import Family
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 

@@ -1,7 +1,5 @@
 """Finds Node.js and the engine's files."""
 
-from __future__ import annotations
-
 import functools
 import json
 import os

@@ -1,7 +1,5 @@
 """Python's spelling of the library's options."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

@@ -1,10 +1,7 @@
 """The engine's side of one environment, as every kind of environment holds it."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
-import operator
 import reprlib
 import uuid
 from collections.abc import Callable, Mapping
@@ -15,7 +12,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from ._agent import Agent, as_agent, as_move, short, whole
+from ._agent import Agent, as_agent, as_move, keyed, whole, within
 from ._engine import Engine, shared_engine
 from ._frames import CALL, Frame, pack, pack_step, to_plain
 from ._node import folder
@@ -77,7 +74,7 @@ class Remote:
         self.ahead, self._has_reset, self._saved = None, False, None
         return about
 
-    def ready(self) -> Remote:
+    def ready(self) -> "Remote":
         """For calls that need no episode."""
         if self._engine is None or not self._engine.alive:
             self._open()
@@ -159,12 +156,7 @@ class Remote:
 
 
 def as_seed(seed: Any) -> int | None:
-    if seed is None:
-        return None
-    with contextlib.suppress(TypeError):
-        if whole(seed) >= 0:
-            return operator.index(seed)
-    raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
+    return None if seed is None else within("a seed", seed, 0)
 
 
 def _sendable(seed: Any) -> Any:
@@ -177,7 +169,6 @@ def as_action(action: Any) -> int | dict[str, int] | None:
     with contextlib.suppress(TypeError):
         return whole(action.reshape(()) if getattr(action, "shape", None) == (1,) else action)
     try:
-        move = as_move(action)
+        return keyed(as_move(action))
     except TypeError:
         raise InputError(f"an action is a whole number or (heap, to[, rest]), not {reprlib.repr(action)}") from None
-    return dict(zip(("heap", "to", "rest"), short(move), strict=False)) if move else None

@@ -1,7 +1,5 @@
 """The stability loss: one step of interval arithmetic from a box around each state that a cell visits."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

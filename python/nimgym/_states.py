@@ -1,7 +1,5 @@
 """Numbers the states of a user's automaton. The user's code sees only copies, so it cannot change a known state."""
 
-from __future__ import annotations
-
 import dataclasses
 import enum
 import reprlib

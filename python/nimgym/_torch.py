@@ -1,7 +1,5 @@
 """PyTorch modules as data. A module is read only if it runs PyTorch's own code; anything else is refused by name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 

@@ -4,8 +4,6 @@ A policy is scored on histories that no episode is playing, so no wrapper's `res
 be a library's own, and known to pass observations and actions on as they are.
 """
 
-from __future__ import annotations
-
 import copy
 import functools
 import io
@@ -45,7 +43,7 @@ class Stack:
     nim: Any
     transforms: list[Callable[[Batch], Batch]] = field(default_factory=list)
     """From a batch of observations to the next, innermost first."""
-    maskers: list[_Hook] = field(default_factory=list)
+    maskers: list["_Hook"] = field(default_factory=list)
     assumes: list[str] = field(default_factory=list)
     normalised: bool = False
 

@@ -1,20 +1,16 @@
 """Labelled boards, and the solution of any game."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._engine import Engine
+from ._engine import shared_engine
 from ._jobs import run
 from ._options import engine_options
-
-if TYPE_CHECKING:
-    from .options import Path
+from .options import Path
 
 
 class Dataset(dict[str, NDArray[Any]]):
@@ -47,7 +43,7 @@ def dataset(
     """
     drawing = {"count": count, "seed": seed, "rules": rules, "balanced": balanced, "split": split}
     options = engine_options({"heaps": heaps, "bits": bits, "boards": boards, "testShare": test_share, **drawing})
-    frame = run("dataset", options, mask=bool(moves))
+    frame = run("data.dataset", options, mask=bool(moves))
     shape = frame.value["shape"]
     data = Dataset(boards=frame.take(np.int32 if shape[2] > 256 else np.uint8, *shape[:2]).astype(np.int64))
     data["summaries"] = frame.take(np.uint32, *shape[:2]).astype(np.int64)
@@ -58,24 +54,19 @@ def dataset(
     return data
 
 
-# They are apart from all other engines, so that an agent or an opponent can consult a solution as it chooses a move.
-_engines: dict[object, Engine] = {}
-
-
 class Solution:
-    """Who wins, and how."""
+    """Who wins a game, and how."""
 
     def __init__(self, rules: Path = "nim") -> None:
         self._rules = os.fspath(rules)
         module = self._rules.removeprefix("misere:")
+        # Its engine is apart from all others, so that an agent or an opponent can consult it as it chooses a move.
         # Node imports a module once, so each version of one has an engine of its own.
-        self._key = (os.path.abspath(module), os.path.getmtime(module)) if os.path.isfile(module) else None
+        self._key = (os.path.abspath(module), os.path.getmtime(module)) if os.path.isfile(module) else "solutions"
         self._solve([0])
 
     def _solve(self, board: Iterable[int]) -> Any:
-        if self._key not in _engines or not _engines[self._key].is_running():
-            _engines[self._key] = Engine()
-        return _engines[self._key].call("solve", [self._rules, board]).value
+        return shared_engine(self._key).call("data.solve", [self._rules, board]).value
 
     def is_winning(self, board: Iterable[int]) -> bool:
         """Whether the player to move can force a win."""
@@ -86,6 +77,4 @@ class Solution:
         return [tuple(move) for move in self._solve(board)[1]]
 
 
-def solution(rules: Path = "nim") -> Solution:
-    """The solution of a game, with `is_winning(board)` and `winning_moves(board)`."""
-    return Solution(rules)
+solution = Solution

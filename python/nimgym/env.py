@@ -1,22 +1,16 @@
 """One agent against an opponent, as a Gymnasium environment."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from ._frames import Frame
 from ._hosted import RENDER_MODES, Hosted
 from ._remote import as_action, as_seed
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import EnvOptions
+from .options import EnvOptions
 
 DECIDING, SECOND, ILLEGAL, OPPONENT_ILLEGAL = 1, 2, 4, 8
 
@@ -35,7 +29,6 @@ class NimEnv(Hosted, gym.Env[Any, Any]):
         remote = self._host(render_mode, options)
         self.observation_space, self.action_space = remote.observation_space(), gym.spaces.Discrete(remote.actions)
         self._mask = bytes(remote.actions)
-        self._playing = False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """`options` may set the `board` and the `role` of this one episode."""
@@ -46,16 +39,15 @@ class NimEnv(Hosted, gym.Env[Any, Any]):
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if not self._playing:
-            raise ResetNeeded("call reset before the first step, and after an episode has ended")
         return self._result(self._remote.step(as_action(action)))
 
     def _result(self, frame: Frame) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         remote = self._remote
         reward, terminated, flags, has_next = frame.take(np.int8, 4).tolist()
-        observation = frame.take(remote.dtype, *remote.shape)
+        cells = frame.take(remote.dtype, *remote.shape)
+        observation = cells.copy() if remote.shape else np.int64(cells)
         mask = frame.take(np.int8, remote.actions)
-        self._mask, self._playing = mask.tobytes(), not terminated
+        self._mask = mask.tobytes()
         remote.ahead = frame if has_next else None
         info = {
             "action_mask": mask,
@@ -66,13 +58,7 @@ class NimEnv(Hosted, gym.Env[Any, Any]):
         }
         if self.render_mode == "human":
             self.render()
-        return (
-            observation.copy() if remote.shape else np.int64(observation),
-            float(reward),
-            terminated == 1,
-            False,
-            info,
-        )
+        return observation, float(reward), terminated == 1, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """True at each legal action. `info["action_mask"]` has the same as 0 and 1."""

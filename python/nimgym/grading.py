@@ -1,23 +1,19 @@
 """Scores for a player that may be random, slow or costly."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ._agent import Agent, as_move, name_of
+from ._agent import Agent, as_move, keyed, name_of
 from ._frames import RESULT, Frame, pack
-from ._jobs import UNSAID, run, subject_of
+from ._jobs import score, subject_of
 from ._options import engine_options
 from .errors import InputError
+from .options import Path
 from .result import Result
-
-if TYPE_CHECKING:
-    from .options import Path
 
 
 def grade(
@@ -37,24 +33,21 @@ def grade(
     Up to `concurrency` calls run at once, in threads. The CSV file `out` gets each answer as it comes, and a run that
     stopped goes on from it. `answers` is a file of replies that were collected elsewhere, in place of a player.
     """
-    listed = engine_options({"boards": boards, "header": options.pop("header", None)}).get("family", {})
-    options |= {"repeats": repeats, "concurrency": concurrency, "out": out, "answers": answers, **listed}
-    given = {key: value for key, value in options.items() if value is not None}
+    options |= {"boards": boards, "repeats": repeats, "concurrency": concurrency, "out": out, "answers": answers}
+    options = engine_options(options, bits_alone=True)
+    options |= options.pop("family", {})
     if player is None or isinstance(player, str | os.PathLike | Agent):
         if text and player is not None:
             raise InputError("text=True needs a function from a prompt to a reply")
-        subject, agent = subject_of(player, UNSAID, 1, False) if player is not None else (None, None)
-        done = run("grade", given, agent.answer if agent else None, subject=subject).value
-    else:
-        questions: list[Any] = []
-        with closing(_overlapping(_asker(player, text), questions, concurrency)) as replies:
+        return score("grade", options, [] if player is None else [subject_of(player)])
+    questions: list[Any] = []
+    with closing(_overlapping(_asker(player, text), questions, concurrency)) as replies:
 
-            def answer(frame: Frame) -> bytes:
-                questions.extend(frame.value)
-                return pack(RESULT, next(replies))
+        def answer(frame: Frame) -> bytes:
+            questions.extend(frame.value)
+            return pack(RESULT, next(replies))
 
-            done = run("grade", given, answer, caller={"name": name_of(player), "inWords": bool(text)}).value
-    return Result(done["result"], "\n".join(done["lines"]), done["result"]["byHeaps"])
+        return score("grade", options, [], answer=answer, caller={"name": name_of(player), "inWords": bool(text)})
 
 
 def _asker(player: Callable[[Any], Any], text: bool) -> Callable[[Any], dict[str, Any]]:
@@ -63,10 +56,9 @@ def _asker(player: Callable[[Any], Any], text: bool) -> Callable[[Any], dict[str
         if text and not isinstance(reply, str):
             raise InputError(f"the player answered a prompt with a {type(reply).__name__}, which is not text")
         try:
-            move = None if text else as_move(reply)
+            return {"reply": reply} if text else {"move": keyed(as_move(reply))}
         except TypeError:
             return {"move": "unreadable"}
-        return {"reply": reply} if text else {"move": move and dict(zip(("heap", "to", "rest"), move, strict=False))}
 
     return ask
 

@@ -1,27 +1,21 @@
 """Proofs for networks trained elsewhere: their finite states are tabulated, and the prover reads the tables alone."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator
-import os
 import pathlib
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from typing_extensions import Unpack
 
-from ._agent import Function, as_array, whole
+from ._agent import Function, as_array, whole, within
 from ._states import OnProgress, OverBudget, States, copied, reading
 from .errors import InputError
-from .result import ProgressLine, Result
-from .scoring import score
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import MasteryOptions, Path
+from .options import MasteryOptions, Path
+from .result import Result, progress_to
+from .scoring import score_on_starts
 
 Bid = tuple[int, int, float]
 """`to`, `rest` and the score."""
@@ -45,7 +39,7 @@ def prove(
     `(to, rest, score)` or None, and the first with the highest score is played. `out` names a machine file to write.
     A state that takes more than `max_states` values is `undecided`.
     """
-    bits = within("bits", options.get("bits"), _MOST_BITS)
+    bits = within("bits", options.get("bits"), most=_MOST_BITS)
     sizes, max_states = range(2**bits), within("max_states", max_states)
     bid = reading("bid", bid, _bid, "(to, score) or (to, rest, score), with sizes in whole numbers, or None")
 
@@ -128,28 +122,27 @@ def _prove(
     options: Mapping[str, Any],
     bits: int | None,
 ) -> Result:
-    def move(history: list[list[int]]) -> tuple[int, int, int] | None:
+    def machine(history: list[list[int]]) -> tuple[int, int, int] | None:
         bids = [(heap, bid) for heap, bid in enumerate(play(history[-1])) if bid is not None]
         best = max(bids, key=lambda each: each[1][2], default=None)
         return best and (best[0], *best[1][:2])
 
     if not {"boards", "barrier", "heaps", "family"} & options.keys():
         options = {"heaps": "any", **options}
-    subject: dict[str, Any] = {"out": out and os.fspath(out), "bits": bits, "unsettled": "it is not tabulated yet"}
+    request: dict[str, Any] = {"bits": bits, "unsettled": "it is not tabulated yet", **({"out": out} if out else {})}
+    prove = functools.partial(score_on_starts, "prove", Function(machine, 1, False), options)
     # This has the options and the file checked before the long work.
-    score("mastery", {"tabulated": subject}, None, options)
-    progress = options.get("progress", True)
+    prove(**request)
     try:
-        with ProgressLine() as line:
-            shown = progress if callable(progress) else line if progress else None
-            subject["tables"] = tabulate(shown)
+        with progress_to(options.get("progress", True)) as progress:
+            request["tables"] = tabulate(progress)
     except OverBudget as error:
-        subject["unsettled"] = f"{error}; round it to fewer values, or raise max_states"
+        request["unsettled"] = f"{error}; round it to fewer values, or raise max_states"
         # A machine would have replaced an earlier one, which must not pass for this call's.
         if out and (old := pathlib.Path(out).resolve()).is_file() and b'"nimgym-' in old.read_bytes():
             old.unlink()
-            subject["unsettled"] += f". The earlier machine in {out} was removed"
-    return score("mastery", {"tabulated": subject}, Function(move, 1, False), options)
+            request["unsettled"] += f". The earlier machine in {out} was removed"
+    return prove(**request)
 
 
 def _bid(answer: Any) -> Bid | None:
@@ -174,12 +167,3 @@ def _number(value: Any) -> float:
 def _ranks(scores: Any) -> Any:
     """Only the order of the scores decides a move. They are Python's own numbers, which compare without rounding."""
     return np.vectorize({score: rank for rank, score in enumerate(sorted(set(scores.flat)))}.get)(scores)
-
-
-def within(name: str, value: Any, most: float = math.inf) -> int:
-    try:
-        if 1 <= whole(value) <= most:
-            return whole(value)
-    except TypeError:
-        pass
-    raise InputError(f"{name} must be a whole number from 1{'' if most == math.inf else f' to {most}'}, not {value!r}")

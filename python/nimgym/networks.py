@@ -1,21 +1,15 @@
 """Other people's recurrent networks, as agents that the method `boxes` can prove or refute."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ._agent import Agent, Histories, Replies, short
+from ._agent import Agent, Histories, Replies, short, within
 from ._jobs import run
 from .errors import InputError
-from .machines import within
-
-if TYPE_CHECKING:
-    from .options import Path
+from .options import Path
 
 # The two arithmetics differ by about 1e-6 a step, and a network may multiply that at each heap. So boards are short.
 _BOARDS, _MOST_HEAPS, _CLOSE = 32, 8, 1e-3
@@ -39,23 +33,26 @@ class Diagonal:
         return scan_diagonal(self, sizes)
 
 
-def network(
-    *, cell: Any, embed: Callable[[Any], Any], head: Any, bits: int, rules: Path = "nim", name: str = "network"
-) -> Network:
-    """Makes an agent of PyTorch modules. Each verdict is on the weights that they have at that time.
+class Network(Agent):
+    """An agent of PyTorch modules. Each verdict is on the weights that they have at that time.
 
     `embed` maps a tensor of heap sizes to their tokens, which `cell` reads from a state of zeros: an `RNN`, `GRU` or
     `LSTM`, one of their `Cell` forms, a `Diagonal`, or a list of these. `head` is a `Sequential` of `Linear` layers and
     activations. It reads the last hidden state followed by one heap's token, and gives a logit for each of that heap's
-    actions. The first largest logit is played, be it legal or not.
+    actions. The first largest logit is played, be it legal or not. Calling it with a history gives the modules' move.
     """
-    return Network(cell, embed, head, within("bits", bits, 12), rules, name)
 
-
-class Network(Agent):
-    """What `nimgym.network` makes. Calling it with a history gives the move of the modules themselves."""
-
-    def __init__(self, cell: Any, embed: Callable[[Any], Any], head: Any, bits: int, rules: Path, name: str) -> None:
+    def __init__(
+        self,
+        *,
+        cell: Any,
+        embed: Callable[[Any], Any],
+        head: Any,
+        bits: int,
+        rules: Path = "nim",
+        name: str = "network",
+    ) -> None:
+        bits = within("bits", bits, most=12)
         self._parts = cell, embed, head, bits
         self.traits = {"name": str(name), "frames": 1, "bits": bits, "rules": rules}
         self.traits["rules"] = self._copy()["rules"]
@@ -71,7 +68,7 @@ class Network(Agent):
         data = modules.data()
         boards = [random.integers(2 ** data["bits"], size=(_BOARDS, n + 1)) for n in range(_MOST_HEAPS)]
         listed = [board for batch in boards for board in batch]
-        frame = run("checkNetwork", {"rules": self.traits["rules"]}, network=data, boards=listed)
+        frame = run("network.checkNetwork", {"rules": self.traits["rules"]}, network=data, boards=listed)
         for batch in boards:
             logits, bids = modules.logits(batch), frame.take(np.float64, *batch.shape, 3)
             chosen = np.where((self._moves(logits) == bids[..., None, :2]).all(3), logits, -np.inf).max(2)
@@ -94,7 +91,7 @@ class Network(Agent):
 
     def save(self, path: Path) -> None:
         """Writes or replaces a model file, such as `mine.safetensors`, which every command takes as an agent."""
-        run("saveNetwork", {}, network=self._copy(), path=os.fspath(path))
+        run("network.saveNetwork", {}, network=self._copy(), path=path)
 
     def replies(self, histories: Histories, full: bool) -> Replies:
         boards, sizes = histories[:, -1], 2 ** self.traits["bits"]
@@ -106,6 +103,9 @@ class Network(Agent):
 
     def __call__(self, history: Sequence[Sequence[int]]) -> tuple[int, ...]:
         return short(self.replies(np.array([[history[-1]]], np.int64), False).moves[0].tolist())
+
+
+network = Network
 
 
 def stability_loss(cell: Any, tokens: Any, radius: float = 0.2, ceiling: float = -2) -> Any:

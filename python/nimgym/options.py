@@ -1,7 +1,5 @@
 """The keyword arguments, for readers and type checkers. The engine checks them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, TypedDict

@@ -1,7 +1,5 @@
 """A policy over an environment's observations, as an agent that can be scored or played against."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 import math
@@ -20,10 +18,8 @@ from .errors import InputError
 Array = NDArray[Any]
 
 
-def policy(
-    model: Any, env: Any = None, *, masked: bool | None = None, batched: bool = False, start: Any = ...
-) -> Policy:
-    """Makes an agent of a Stable-Baselines3 model, or of any function of `env`'s observations.
+class Policy(Agent):
+    """An agent of a Stable-Baselines3 model, or of any function of `env`'s observations.
 
     A function returns an action number, or a score for each action of which the highest is played, or a tuple of either
     and a value from -1 to 1. For `accuracy` the scores must be probabilities. With `batched`, all of these have a row
@@ -32,14 +28,12 @@ def policy(
     `masked` plays the best legal action, and is the default for a model whose `predict` takes `action_masks`.
     Without it an illegal action counts as a wrong move, as in the environment.
     The agent's rules, and the starts that it is scored on, default to the environment's.
+    Calling it with a history gives its move.
     """
-    return Policy(model, env, masked, batched, start)
 
-
-class Policy(Agent):
-    """What `nimgym.policy` makes. Calling it with a history gives its move."""
-
-    def __init__(self, model: Any, env: Any, masked: bool | None, batched: bool, start: Any) -> None:
+    def __init__(
+        self, model: Any, env: Any = None, *, masked: bool | None = None, batched: bool = False, start: Any = ...
+    ) -> None:
         recurrent = start is not ...
         if not (callable(model) or (hasattr(model, "predict") and not recurrent)):
             wanted = "a function" if recurrent else "a function or a model with a predict method"
@@ -96,8 +90,7 @@ class Policy(Agent):
         return self._choose(*answer, legal, full)
 
     def _observe(self, histories: Histories) -> tuple[Array, Array]:
-        request = {"layout": self._layout, "shape": histories.shape}
-        frame = shared_engine().call("observe", request, [histories.astype(np.int32)])
+        frame = shared_engine().call("observe", [self._layout, histories.shape], [histories.astype(np.int32)])
         count, actions = len(histories), self._layout["heaps"] * self._layout["rests"] << self._layout["bits"]
         return frame.take(self._dtype, count, *self._shape), frame.take(np.bool_, count, actions)
 
@@ -167,6 +160,9 @@ class Policy(Agent):
         if full and values is not None:
             replies.values = as_array(values).reshape(count).tolist()
         return replies
+
+
+policy = Policy
 
 
 def _unnumber(moves: Array) -> Array:

@@ -1,12 +1,11 @@
 """Results, and the progress towards them."""
 
-from __future__ import annotations
-
+import contextlib
 import html
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 Row = dict[str, Any]
@@ -19,26 +18,17 @@ _COUNTS = ("passed", "total", "illegal", "unreadable", "winning", "lost")
 class Result(dict[str, Any]):
     """The keys that the command prints with `--json`. It shows as a table; `dict(result)` shows the keys."""
 
-    _rows: list[Row] | None = None
-
-    def __init__(
-        self,
-        keys: Mapping[str, Any] | Iterable[tuple[str, Any]] = (),
-        text: str | None = None,
-        rows: list[Row] | None = None,
-    ) -> None:
+    def __init__(self, keys: Mapping[str, Any] | Iterable[tuple[str, Any]] = (), text: str | None = None) -> None:
         super().__init__(keys)
-        self._text, self._rows = text, rows
+        self._text = text
 
     def rows(self) -> list[Row]:
         """Flat records for `pandas.DataFrame`: one for each agent and mastery, or one in all for other scores."""
-        if self._rows is not None:
-            return [dict(row) for row in self._rows]
+        if "byHeaps" in self:
+            return [dict(row) for row in self["byHeaps"]]
         rows = []
         for result in self.get("agents", [self]):
-            setting = _flat(
-                {key: value for key, value in result.items() if key not in (*_SCORES, "training", "policy")}
-            )
+            setting = _flat({key: value for key, value in result.items() if key not in _APART})
             scores = [(name, result[name]) for name in _SCORES if result.get(name)]
             for name, score in scores:
                 rows.append({"agent": result["agent"], "mastery": name, **_flat(score), **setting})
@@ -83,28 +73,25 @@ def _paragraph_html(text: str) -> str:
     return f"<table><thead><tr>{lines[0]}</tr></thead><tbody><tr>{'</tr><tr>'.join(lines[1:])}</tr></tbody></table>"
 
 
-class ProgressLine:
-    """Progress on standard error, once a job has taken two seconds: one line, redrawn, or a log's plain lines."""
+@contextlib.contextmanager
+def progress_to(wanted: Any) -> Iterator[Callable[[Any], object] | None]:
+    """What the option `progress` asks for: nothing, the user's function, or standard error.
 
-    def __init__(self) -> None:
-        self._redraws = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._due = time.monotonic() + 2
-        self._width = 0
+    There it shows once a job has taken two seconds: as one line, redrawn, or as a log's plain lines.
+    """
+    redraws = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    due, width = time.monotonic() + 2, 0
 
-    def __call__(self, progress: Mapping[str, Any]) -> None:
-        if time.monotonic() < self._due:
+    def show(progress: Mapping[str, Any]) -> None:
+        nonlocal due, width
+        if time.monotonic() < due:
             return
-        self._due = time.monotonic() + (0.2 if self._redraws else 5)
         line = f"{progress['task']}: {progress['done']:,}/{progress['total']:,} {progress.get('note', '')}".rstrip()
-        if self._redraws:
-            self._width = max(self._width, len(line))
-            print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
-        else:
-            print(line, file=sys.stderr, flush=True)
+        due, width = time.monotonic() + (0.2 if redraws else 5), max(width, len(line))
+        print(f"\r{line:{width}}" if redraws else f"{line}\n", end="", file=sys.stderr, flush=True)
 
-    def __enter__(self) -> ProgressLine:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._width:
-            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+    try:
+        yield wanted if callable(wanted) else show if wanted else None
+    finally:
+        if redraws and width:
+            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)

@@ -1,21 +1,16 @@
 """The evaluator: the three masteries, the scores of a policy and its values, and comparisons."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
+
+from typing_extensions import Unpack
 
 from ._agent import Agent
-from ._frames import Frame
-from ._jobs import UNSAID, run, subject_of
+from ._jobs import UNSAID, Subject, score, subject_of
 from ._options import engine_options
 from .errors import InputError
+from .options import CompareOptions, MasteryOptions, Path, ScoreOptions
 from .result import Result
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import CompareOptions, MasteryOptions, Path, ScoreOptions
 
 
 def mastery(
@@ -34,7 +29,7 @@ def mastery(
     cheapest to score. With `batched`, it is given an array indexed [history, board, heap], and returns an array of
     shape (n, 2), or a tuple of the heaps and their new sizes.
     """
-    return _score_agent("mastery", agent, frames, None, batched, options)
+    return score_on_starts("mastery", subject_of(agent, frames, batched), options)
 
 
 def accuracy(
@@ -55,7 +50,7 @@ def accuracy(
             'accuracy is for a policy that reads one board, as under observation="board" or "bits" with one frame; '
             "tokens also tell it whether the game has just begun"
         )
-    return _score_agent("accuracy", agent, frames, 1, batched, options)
+    return score_on_starts("accuracy", subject_of(agent, frames, batched, 1), options)
 
 
 def compare(
@@ -74,38 +69,25 @@ def compare(
     """
     if not isinstance(agents, Mapping | list | tuple):
         raise InputError('compare takes a list of agents, or a dict of them: {"mine": move, "exact": "replay"}')
-    entries: list[Any] = []
-    players: list[Agent | None] = []
-    for name, given in agents.items() if isinstance(agents, Mapping) else [(None, each) for each in agents]:
-        is_plain = callable(given) and not isinstance(given, Agent)
-        subject, player = subject_of(given, frames if is_plain else UNSAID, None, batched and is_plain)
-        if "traits" in subject:
-            subject = {**subject, "traits": {**subject["traits"], "place": len(players)}}
-        entries.append([None if name is None else str(name), subject])
-        players.append(player)
-
-    def answer(question: Frame) -> bytes:
-        return cast(Agent, players[question.value["place"]]).answer(question)
-
-    settings = engine_options({**options, "out": out}, bits_alone=True)
-    if "family" not in settings and (families := [each.family for each in players if each and each.family]):
-        settings["family"] = families[0]
-    done = run("compare", settings, answer, entries=entries).value
-    return Result(done["result"], "\n".join(done["lines"]))
+    given = list(agents.values() if isinstance(agents, Mapping) else agents)
+    names = list(map(str, agents)) if isinstance(agents, Mapping) else [None] * len(given)
+    subjects = [
+        subject_of(each, frames, batched) if callable(each) and not isinstance(each, Agent) else subject_of(each)
+        for each in given
+    ]
+    return score("compare", _with_starts({**options, "out": out}, subjects, bits_alone=True), subjects, names=names)
 
 
-def _score_agent(
-    command: str, given: Any, frames: Any, usual_frames: int | None, batched: bool, options: Mapping[str, Any]
-) -> Result:
-    return score(command, *subject_of(given, frames, usual_frames, batched), options)
+def _with_starts(options: Mapping[str, Any], subjects: Sequence[Subject], bits_alone: bool = False) -> dict[str, Any]:
+    """The engine's options, in which the starts default to those of the first policy."""
+    families = [each.family for each in subjects if isinstance(each, Agent) and each.family]
+    return ({"family": families[0]} if families else {}) | engine_options(options, bits_alone)
 
 
-def score(command: str, subject: Mapping[str, Any], agent: Agent | None, options: Mapping[str, Any]) -> Result:
-    """Has the engine score `subject`. `agent` answers whatever it asks on the way."""
-    given = engine_options(options)
+def score_on_starts(name: str, subject: Subject, options: Mapping[str, Any], **request: Any) -> Result:
+    given = _with_starts(options, [subject])
     if "family" not in given:
-        if agent is None or agent.family is None:
-            raise InputError("name the starts: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")
-        given["family"] = agent.family
-    done = run("score", given, agent.answer if agent else None, command=command, subject=subject).value
-    return Result(done["result"], "\n".join(done["lines"]))
+        raise InputError("name the starts: boards=[[1, 3, 5, 7]], boards=FILE, or heaps=N, bits=B")
+    if isinstance(given.get("only"), str):
+        given["only"] = [given["only"]]
+    return score(name, given, [subject], **request)

@@ -1,7 +1,5 @@
 """The line protocol, through which the commands and sweeps ask an outside agent."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

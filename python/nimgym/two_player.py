@@ -1,24 +1,19 @@
 """Both sides of a game, as a turn-based (AEC) environment of PettingZoo. It works without that library too."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from ._frames import Frame
 from ._hosted import RENDER_MODES, Hosted
 from ._remote import as_action, as_seed
 from .errors import InputError
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import GameOptions
+from .options import GameOptions
 
 try:
     from pettingzoo import AECEnv
@@ -70,7 +65,7 @@ class NimTwoPlayerEnv(Hosted, AECEnv):  # type: ignore[misc]
         return len(self.possible_agents)
 
     @property
-    def unwrapped(self) -> NimTwoPlayerEnv:
+    def unwrapped(self) -> "NimTwoPlayerEnv":
         return self
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -90,9 +85,8 @@ class NimTwoPlayerEnv(Hosted, AECEnv):  # type: ignore[misc]
         turn = frame.value
         self.agents, self.agent_selection, self._last = turn["agents"], turn["agentSelection"], turn["last"]
         self.rewards = {agent: float(reward) for agent, reward in turn["rewards"].items()}
-        if self.num_agents == 2:
-            self._earned = self.rewards
-        self._cumulative_rewards = {agent: self._earned[agent] for agent in self.agents}
+        earned = turn["last"]["reward"]
+        self._cumulative_rewards = {it: float(earned if it == self.agent_selection else -earned) for it in self.agents}
         self.terminations, self.truncations, self.infos = turn["terminations"], turn["truncations"], turn["infos"]
         if self.render_mode == "human" and self.num_agents == 2:
             self.render()

@@ -1,10 +1,8 @@
 """Many games in one call to the engine."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from ._agent import as_array
 from ._frames import Frame
@@ -19,11 +18,7 @@ from ._hosted import RENDER_MODES, Hosted
 from ._remote import as_seed
 from .env import DECIDING, ILLEGAL, OPPONENT_ILLEGAL, SECOND
 from .errors import InputError
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from .options import EnvOptions
+from .options import EnvOptions
 
 Array = NDArray[Any]
 
@@ -77,8 +72,6 @@ class NimVectorEnv(Hosted, VectorEnv[Array, Array, Array]):
         return [seed + i for i in range(self.num_envs)]
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        if self._masks is None:
-            raise ResetNeeded("call reset before the first step")
         count, chosen = self.num_envs, as_array(actions)
         if chosen.shape != (count,) or chosen.dtype.kind not in "iu":
             raise InputError(f"step takes {count} whole numbers, not {chosen.dtype} of shape {chosen.shape}")

@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 import threading
 import time
 
@@ -69,9 +71,6 @@ def test_a_stopped_run_goes_on_without_paying_twice(tmp_path, concurrency):
 
 def test_pandas_loads_both_files(tmp_path):
     pandas = pytest.importorskip("pandas")
-    import subprocess
-    import sys
-
     for name in ("data.csv", "data.jsonl"):
         flags = f"dataset --heaps 3 --bits 3 --count 20 --balanced --out {tmp_path / name}"
         subprocess.run([sys.executable, "-m", "nimgym", *flags.split()], check=True)

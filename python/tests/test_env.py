@@ -166,7 +166,7 @@ def test_bad_options_are_named(options, message):
 
 @pytest.mark.parametrize("seed", [-1, 1.5, "1"])
 def test_a_bad_seed_is_refused(seed):
-    with pytest.raises(nimgym.InputError, match="a seed is a whole number"):
+    with pytest.raises(nimgym.InputError, match="a seed must be a whole number"):
         make().reset(seed=seed)
 
 

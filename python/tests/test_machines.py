@@ -59,7 +59,8 @@ def test_a_bidder_that_splits_heaps_is_proved(tmp_path):
 
     assert verdicts(nimgym.prove(0, step, bid, bits=3, rules="kayles", out=out)) == ["proved"] * 3
     assert check(out) == 0
-    assert nimgym.prove(0, step, bid, bits=3, rules="misere:kayles", out=out)["strong"]["verdict"] == "refuted"
+    result = nimgym.prove(0, step, bid, bits=3, rules="misere:kayles", out=out, only="strong")
+    assert result["strong"]["verdict"] == "refuted"
     assert check(out) == 1
 
 
@@ -103,7 +104,10 @@ def test_a_fault_that_needs_many_heaps_is_found():
     def step(state, size):
         return state[0] ^ size, min(state[1] + 1, 50)
 
-    result = nimgym.prove((0, 0), step, lambda state, size: cancel(state[0], size) if state[1] < 50 else None, bits=2)
+    def bid(state, size):
+        return cancel(state[0], size) if state[1] < 50 else None
+
+    result = nimgym.prove((0, 0), step, bid, bits=2, only="strong")
     assert (result["strong"]["verdict"], len(result["strong"]["witness"]["history"][0])) == ("refuted", 50)
 
 
@@ -112,8 +116,10 @@ def test_states_that_only_compare_equal_stay_apart():
     def step(total, size):
         return (float if size == 3 else type(total))(int(total) ^ size)
 
-    result = nimgym.prove(0, step, lambda total, size: None if type(total) is float else cancel(total, size), bits=2)
-    assert result["strong"]["verdict"] == "refuted"
+    def bid(total, size):
+        return None if type(total) is float else cancel(total, size)
+
+    assert nimgym.prove(0, step, bid, bits=2, only="strong")["strong"]["verdict"] == "refuted"
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -185,6 +191,6 @@ def test_boutons_rule_is_proved_at_every_width(tmp_path):
 
 def test_a_wrong_bitwise_machine_is_refuted():
     any_one = (0, lambda able, odd, bit: able | odd & bit, *HEAP[2:])
-    assert nimgym.prove_bitwise(COLUMN, any_one)["strong"]["verdict"] == "refuted"
+    assert nimgym.prove_bitwise(COLUMN, any_one, only="strong")["strong"]["verdict"] == "refuted"
     with pytest.raises(nimgym.InputError, match=r"out\(False, 0, 0\) gave 0.0; return 0 or 1"):
         nimgym.prove_bitwise(COLUMN, (*HEAP[:2], lambda *_: 0.0, HEAP[3]))

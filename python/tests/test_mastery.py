@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT, command, counts, perfect, python, verdicts
 
 import nimgym
-from nimgym.result import ProgressLine
+from nimgym.result import progress_to
 
 
 def two_frame(history):
@@ -118,7 +118,7 @@ def test_a_function_that_changes_its_answers_is_refused():
     [
         (perfect, {}, "name the starts"),
         (perfect, {"heaps": 2, "bits": 2, "misere": True}, 'no option "misere"'),
-        (perfect, {"heaps": 2, "bits": 2, "frames": 0}, "frames must be"),
+        (perfect, {"heaps": 2, "bits": 2, "frames": 0}, "frames of agent .* must be"),
         (perfect, {"heaps": 2, "bits": 2, "feed": "post-move"}, "feed applies only"),
         ("replay", {"heaps": 2, "bits": 2, "frames": 1}, "plain function"),
         (7, {"heaps": 2, "bits": 2}, "an agent is"),
@@ -136,20 +136,20 @@ def test_an_edited_module_is_read_again(squares):
 
 
 def test_a_result_prints_as_a_table_and_stores_as_data():
-    result = nimgym.mastery(perfect, heaps=3, bits=3, frames=1, name="<b>")
+    result = nimgym.mastery(perfect, heaps=3, bits=3, frames=1, name="<b>", only="strong")
     assert repr(result).splitlines()[3].split()[:4] == ["strong", "proved", "100%", "448/448"]
     assert "&lt;b&gt; on 3 heaps" in result._repr_html_()
     assert json.loads(json.dumps(result)) == result
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
-def test_progress(capsys):
+def test_progress(capsys, monkeypatch):
     reports = []
-    nimgym.mastery(perfect, heaps=3, bits=3, frames=1, progress=reports.append)
-    with ProgressLine() as line:
+    nimgym.mastery(perfect, heaps=3, bits=3, frames=1, progress=reports.append, only="strong")
+    with progress_to(True) as line:
         line(reports[0])
         assert capsys.readouterr().err == ""
-        line._due = 0
+        monkeypatch.setattr("time.monotonic", lambda: float("inf"))
         line(reports[0])
     assert capsys.readouterr().err.startswith("perfect: exact search: ")
 

@@ -42,6 +42,7 @@ def test_a_perfect_network_is_proved_saved_and_checked_and_a_planted_leak_is_fou
     result = nimgym.mastery(agent, heaps="any")
     assert (verdicts(result), result["strong"]["method"]) == (["proved"] * 3, "boxes")
     assert "float32" in result["assumes"][-1]
+    assert nimgym.accuracy(agent, heaps=2)["assumes"] == result["assumes"]
     agent.save(tmp_path / "mine.safetensors")
     assert counts(command("mastery", tmp_path / "mine.safetensors", "--heaps=3")) == ["48/48", "64/64", "72/72"]
     export = ["node", ROOT / "dist/cli/main.js", "export", "mine.safetensors", "--out", "boxes.json"]

@@ -97,7 +97,7 @@ def test_a_recurrent_policy_may_start_from_none():
         return (perfect_action(board) if state is None else 0), "played"
 
     agent = nimgym.policy(tires, make(observation="board"), start=None)
-    assert len(nimgym.mastery(agent, boards=[[1, 3, 5]], role="first")["strong"]["witness"]["history"]) == 3
+    assert len(nimgym.mastery(agent, boards=[[2, 3]], role="first")["strong"]["witness"]["history"]) == 3
 
 
 class Model:

@@ -75,7 +75,7 @@ describe('Nim-v0', () => {
     expect(() => strict.step(1)).toThrow(/illegal on \(1\)/);
     expect(() => strict.step()).toThrow(/not undefined/);
     expect(() => strict.step(Promise.resolve(0))).toThrow(/not a promise/);
-    expect(() => strict.step([0, 0])).toThrow(/not a list/);
+    expect(() => strict.step([0, 0])).toThrow(/not \[0, 0\]/);
     expect(strict.step(0).reward).toBe(1);
   });
 
