@@ -5,7 +5,7 @@ import type { Ruleset } from '../src/game/rules.js';
 import { stamped } from '../src/io/provenance.js';
 import { loadRules } from '../src/io/rules.js';
 import type { OnProgress } from '../src/support/progress.js';
-import { agentFlags, agentPositional, defineCommand, loadOptions, rulesFlag, seedFlag } from './flags.js';
+import { agentFlags, agentPositional, defineCommand, rulesFlag, seedFlag } from './flags.js';
 
 const SHARED = { ...rulesFlag, ...seedFlag, ...agentFlags };
 type Shared = InferredOptionTypes<typeof SHARED> & { agent: string };
@@ -21,13 +21,18 @@ export function agentCommand<Own extends Record<string, Options>>(
   return defineCommand({ command: `${name} <agent>`, describe, builder, handler: handler as () => Promise<void> });
 }
 
+/** Of a command's flags, those that say how its agent is loaded. */
+export async function loadOptions({ feed, rules, seed, timeout, cell }: Shared) {
+  return { feed, rules: await loadRules(rules), seed, timeout, cell };
+}
+
 /** Loads the agent and the game, hands them to `use`, and closes the agent. */
 export async function useAgent<T>(
   flags: Shared,
   use: (agent: Agent, rules?: Ruleset, file?: string) => T | Promise<T>,
 ): Promise<T> {
-  const [{ withAgent }, rules] = await Promise.all([import('../agents/load.js'), loadRules(flags.rules)]);
-  return withAgent(flags.agent, loadOptions({ ...flags, rules }), (agent, file) => use(agent, rules, file));
+  const [{ withAgent }, options] = await Promise.all([import('../agents/load.js'), loadOptions(flags)]);
+  return withAgent(flags.agent, options, (agent, file) => use(agent, options.rules, file));
 }
 
 /** `useAgent` for a result, which says what produced it. `score` is handed the options that every scorer takes. */

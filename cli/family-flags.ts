@@ -1,3 +1,4 @@
+import type { InferredOptionTypes } from 'yargs';
 import { MAX_BITS, MAX_HEAPS } from '../src/game/board.js';
 import { barrierFamily, type FamilySpec, ROLES } from '../src/game/family.js';
 import { parseBoard } from '../src/game/notation.js';
@@ -29,14 +30,7 @@ export const familyFlags = {
   ...bitsFlag,
 } as const;
 
-interface FamilyFlags {
-  readonly board?: readonly string[];
-  readonly boards?: string;
-  readonly barrier?: number;
-  readonly header?: boolean;
-  readonly heaps?: number | 'any';
-  readonly bits?: number;
-}
+type FamilyFlags = Partial<InferredOptionTypes<typeof familyFlags>>;
 
 /** The family that the flags name, or undefined if they name none. */
 export async function optionalFamily(flags: FamilyFlags): Promise<FamilySpec | undefined> {

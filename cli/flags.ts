@@ -1,5 +1,4 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from 'yargs';
-import type { LoadOptions } from '../agents/source.js';
 import { FEEDS } from '../src/agent/agent.js';
 import { isNumeric } from '../src/game/notation.js';
 import { RULES_CHOICES } from '../src/game/rules.js';
@@ -72,8 +71,3 @@ export const agentFlags = {
   timeout: numberFlag('timeout', 'Seconds to wait for each answer of an outside agent (default 20)'),
   cell: textFlag('cell', 'The module of the custom cell that a model was trained with'),
 };
-
-/** Of a command's flags, those that say how its agent is loaded. */
-export function loadOptions({ feed, rules, seed, timeout, cell }: LoadOptions): LoadOptions {
-  return { feed, rules, seed, timeout, cell };
-}

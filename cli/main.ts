@@ -26,13 +26,11 @@ const COMMANDS: Record<string, () => Promise<{ command: CommandModule }>> = {
   sweep: () => import('./commands/sweep.js'),
   report: () => import('./commands/report.js'),
 };
-// A command that is named is the only one loaded, so that it starts sooner.
-const needed = Object.hasOwn(COMMANDS, process.argv[2]) ? [process.argv[2]] : Object.keys(COMMANDS);
-const commands = await Promise.all(needed.map((name) => COMMANDS[name]()));
+const [name, ...rest] = hideBin(process.argv);
+const isNamed = Object.hasOwn(COMMANDS, name);
 
-const cli = yargs(hideBin(process.argv))
-  .scriptName('nimgym')
-  .usage('$0 <command>\n\nCan a neural network truly master NIM?')
+const cli = yargs(isNamed ? rest : hideBin(process.argv))
+  .scriptName(isNamed ? `nimgym ${name}` : 'nimgym')
   .locale('en')
   .version(VERSION)
   .parserConfiguration({
@@ -41,8 +39,6 @@ const cli = yargs(hideBin(process.argv))
     'parse-positional-numbers': false,
     'dot-notation': false,
   })
-  .command(commands.map(({ command }) => command))
-  .demandCommand(1, 'name a command; nimgym --help lists them')
   .strict()
   .middleware((flags) => {
     // What a user's module logs must not end up in the JSON.
@@ -52,6 +48,16 @@ const cli = yargs(hideBin(process.argv))
   .fail((message, error) => {
     throw message ? new InputError(message.replace(/\s*\n\s*/g, ' ')) : error;
   });
+
+// A command that is named starts sooner as the only one, and as the default, whose help yargs writes only on request.
+if (isNamed) {
+  const { command } = await COMMANDS[name]();
+  cli.command({ ...command, command: String(command.command).replace(name, '$$0') });
+} else {
+  for (const { command } of await Promise.all(Object.values(COMMANDS).map((load) => load()))) cli.command(command);
+  cli.usage('$0 <command>\n\nCan a neural network truly master NIM?');
+  cli.demandCommand(1, 'name a command; nimgym --help lists them');
+}
 
 try {
   await cli.parseAsync();

@@ -1,14 +1,17 @@
 // Mastery against the number of simulations.
+
 import { type SearchOptions, searchAgent } from '../agents/search.js';
 import type { Agent } from '../src/agent/agent.js';
 import { isTrusted } from '../src/agent/guard.js';
-import { checkFamily, describeFamily, type FamilySpec } from '../src/game/family.js';
+import type { FamilySpec } from '../src/game/family.js';
 import { makeFolder } from '../src/io/files.js';
 import { type MasteryOptions, mastery } from '../src/mastery/mastery.js';
-import { MASTERIES, type MasteryResult } from '../src/mastery/result.js';
+import { MASTERIES, type MasteryResult, type Score } from '../src/mastery/result.js';
+import { countText, tableLines } from '../src/mastery/text.js';
 import { checkOptions, InputError } from '../src/support/errors.js';
 import { coloured, lineFigure } from './output/chart.js';
 import { type Figure, writeFigure } from './output/figure.js';
+import { scoreDatum } from './output/table.js';
 import { COLOURS } from './output/theme.js';
 
 export interface SearchCurveOptions extends Omit<MasteryOptions, 'only' | 'maxCalls'> {
@@ -26,17 +29,8 @@ export async function searchCurve(
   family: FamilySpec,
   options: SearchCurveOptions = {},
 ): Promise<SearchPoint[]> {
-  checkOptions('searchCurve', options, {
-    simulations: 1,
-    out: 1,
-    rules: 1,
-    role: 1,
-    method: 1,
-    samples: 1,
-    seed: 1,
-    budget: 1,
-    onProgress: 1,
-  });
+  const known = { rules: 1, role: 1, method: 1, samples: 1, seed: 1, budget: 1, onProgress: 1 } as const;
+  checkOptions('searchCurve', options, { simulations: 1, out: 1, ...known });
   const { simulations = [0, 4, 16, 64, 256], out, ...scoring } = options;
   if (!Array.isArray(simulations) || simulations.length === 0)
     throw new InputError('simulations must be a list of numbers');
@@ -50,23 +44,25 @@ export async function searchCurve(
   const points: SearchPoint[] = [];
   for (const count of counts)
     points.push({ simulations: count, ...(await mastery(searching(count), family, scoring)) });
-  if (out !== undefined)
-    await writeFigure(out, searchFigure(agent.name, describeFamily(checkFamily(family, agent.bits)), points));
+  if (out !== undefined) await writeFigure(out, searchFigure(agent.name, points));
   return points;
 }
 
-function searchFigure(name: string, family: string, points: readonly SearchPoint[]): Figure {
+export function searchLines(agent: string, points: readonly SearchPoint[]): string[] {
+  const cell = (score: Score) => `${score.verdict} ${countText(score)} (${score.method})`;
+  const rows = points.map((point) => [String(point.simulations), ...MASTERIES.map((kind) => cell(point[kind]))]);
+  return tableLines({ ...points[0], agent }, [['simulations', ...MASTERIES], ...rows]);
+}
+
+function searchFigure(name: string, points: readonly SearchPoint[]): Figure {
   const data = points.flatMap((point) =>
-    MASTERIES.map((kind) => {
-      const { verdict, method, passed, total, score, interval } = point[kind];
-      const [low = null, high = null] = interval ?? [];
-      return { simulations: point.simulations, mastery: kind, verdict, method, passed, total, score, low, high };
-    }),
+    MASTERIES.map((kind) => ({ simulations: point.simulations, mastery: kind, ...scoreDatum(point[kind]) })),
   );
+  const [{ family, role, rules }] = points;
   return lineFigure({
     name: 'mastery-by-simulations',
     title: 'Mastery against simulations',
-    caption: `${name} inside a search, on ${family}, in role ${points[0].role}, under the rules ${points[0].rules}. With 0 simulations it plays its likeliest legal move.`,
+    caption: `${name} inside a search, on ${family.description}, in role ${role}, under the rules ${rules}. With 0 simulations it plays its likeliest legal move.`,
     data,
     x: { field: 'simulations', title: 'Simulations for a move', scale: 'symlog' },
     y: { field: 'score', title: 'Share of items passed', scale: 'share' },

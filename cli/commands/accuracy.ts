@@ -13,9 +13,6 @@ export const command = agentCommand('accuracy', 'Score moves, policies and value
   const family = await requiredFamily(flags);
   const { role, method, samples, budget, maxCalls } = flags;
   const options = { role, method, samples, budget, maxCalls };
-  printResult(
-    flags,
-    await scoreAgent(flags, (agent, shared) => accuracy(agent, family, { ...shared, ...options })),
-    accuracyLines,
-  );
+  const result = await scoreAgent(flags, (agent, shared) => accuracy(agent, family, { ...shared, ...options }));
+  printResult(flags, result, accuracyLines);
 });

@@ -1,4 +1,3 @@
-import { rulesText } from '../../src/mastery/text.js';
 import { agentCommand, scoreAgent } from '../agent-command.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
 import { integerFlag, jsonFlag } from '../flags.js';
@@ -9,6 +8,7 @@ const about = "Test an agent's determinism, declared frames and batches; exit 1 
 
 export const command = agentCommand('check', about, { ...familyFlags, samples, ...jsonFlag }, async (flags) => {
   const { checkAgent } = await import('../../agents/check.js');
+  const { rulesText } = await import('../../src/mastery/text.js');
   const { bits, samples } = flags;
   const named = await optionalFamily(flags);
   const report = await scoreAgent(flags, (agent, { rules, seed }) => {

@@ -1,4 +1,3 @@
-import { MAX_HEAPS } from '../../src/game/board.js';
 import { InputError } from '../../src/support/errors.js';
 import { familyFlags, optionalFamily, roleFlag } from '../family-flags.js';
 import {
@@ -34,23 +33,16 @@ export const command = defineCommand({
       ...seedFlag,
       ...agentFlags,
       steps: integerFlag('steps', 'The most training steps for each default learner', 1),
-      'curve-heaps': integerFlag(
-        'curve-heaps',
-        'The most heaps in the accuracy figure (default 1,000; 0 for none)',
-        0,
-        MAX_HEAPS,
-      ),
+      'curve-heaps': integerFlag('curve-heaps', 'The most heaps in the accuracy figure (default 1,000; 0 for none)', 0),
       ...forceFlag,
       ...jsonFlag,
     }),
   async handler(flags) {
-    const [{ compare }, { closingLines, terminalTable }, { withProgress }] = await Promise.all([
-      import('../../experiments/compare/compare.js'),
-      import('../../experiments/compare/terminal.js'),
-      import('../progress.js'),
-    ]);
-    const { agents, out, rules, role, method, samples, budget, seed, steps, curveHeaps, force, feed, timeout, cell } =
-      flags;
+    const { compare } = await import('../../experiments/compare/compare.js');
+    const { closingLines, terminalTable } = await import('../../experiments/compare/terminal.js');
+    const { withProgress } = await import('../progress.js');
+    const { agents, out, steps, curveHeaps, force, rules, seed } = flags;
+    const { role, method, samples, budget, feed, timeout, cell } = flags;
     const family = (await optionalFamily(flags)) ?? { bits: flags.bits };
     const how = { rules, role, method, samples, budget, seed, feed, timeout, cell };
     const settings = { agents, out, family, steps, curveHeaps, force, ...how };

@@ -1,5 +1,4 @@
 import { loadRules } from '../../src/io/rules.js';
-import { SPLITS } from '../../src/solution/dataset.js';
 import { familyFlags, requiredFamily } from '../family-flags.js';
 import { choiceFlag, defineCommand, integerFlag, numberFlag, rulesFlag, seedFlag, textFlag } from '../flags.js';
 import { plainText } from '../print.js';
@@ -15,7 +14,7 @@ export const command = defineCommand({
         type: 'boolean',
         describe: 'Half winning and half lost, where uniform boards are nearly all winning',
       },
-      split: choiceFlag('split', 'One of two parts that share no board, in any order of its heaps', SPLITS),
+      split: choiceFlag('split', 'One of two parts that share no board, in any order of its heaps', ['train', 'test']),
       'test-share': numberFlag('test-share', 'The share of all boards in the test part (default 0.2)'),
       out: { ...textFlag('out', 'The file, which ends in .jsonl or .csv'), demandOption: true },
       force: { type: 'boolean', describe: 'Replace the file' },

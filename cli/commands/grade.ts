@@ -1,5 +1,4 @@
 import { stamped } from '../../src/io/provenance.js';
-import { gradeLines } from '../../src/mastery/grading.js';
 import { useAgent } from '../agent-command.js';
 import { bitsFlag, familyFlags } from '../family-flags.js';
 import {
@@ -13,7 +12,6 @@ import {
   textFlag,
 } from '../flags.js';
 import { printResult } from '../print.js';
-import { withProgress } from '../progress.js';
 
 export const command = defineCommand({
   command: 'grade [agent]',
@@ -29,6 +27,8 @@ export const command = defineCommand({
     }),
   async handler(flags) {
     const { grade } = await import('../../experiments/grade/grade.js');
+    const { gradeLines } = await import('../../src/mastery/grading.js');
+    const { withProgress } = await import('../progress.js');
     const { agent, boards, header, bits, repeats, concurrency, out, answers } = flags;
     const result = await withProgress(({ onProgress }) => {
       const options = { boards, header, bits, repeats, concurrency, out, answers, onProgress };

@@ -21,7 +21,7 @@ export const command = defineCommand({
         check: { type: 'boolean', describe: 'Exit 1 if a result is outside its tolerance' },
         'so-far': {
           type: 'boolean',
-          describe: 'For restoration: train nothing, and report the epochs that have been run',
+          describe: 'For restoration and seeds: train nothing, and report the epochs that have been run',
         },
         agent: { type: 'string', requiresArg: true, describe: 'For barrier: one more agent to score; repeatable' },
         ...forceFlag,

@@ -1,5 +1,3 @@
-import { MASTERIES } from '../../src/mastery/result.js';
-import { countText, tableLines } from '../../src/mastery/text.js';
 import { agentCommand, scoreAgent } from '../agent-command.js';
 import { familyFlags, requiredFamily, roleFlag } from '../family-flags.js';
 import { jsonFlag, parseNumber, textFlag, valueFlag, wordsOf } from '../flags.js';
@@ -17,17 +15,12 @@ export const command = agentCommand(
   'Score an agent inside tree searches of several sizes',
   own,
   async (flags) => {
-    const { searchCurve } = await import('../../experiments/search-curve.js');
+    const { searchCurve, searchLines } = await import('../../experiments/search-curve.js');
     const family = await requiredFamily(flags);
     const { simulations, out, role, method, samples, budget } = flags;
     const result = await scoreAgent(flags, async (agent, shared) => ({
       points: await searchCurve(agent, family, { ...shared, simulations, out, role, method, samples, budget }),
     }));
-    const rows = result.points.map((point) => [
-      String(point.simulations),
-      ...MASTERIES.map((kind) => `${point[kind].verdict} ${countText(point[kind])} (${point[kind].method})`),
-    ]);
-    const table = [['simulations', ...MASTERIES], ...rows];
-    printResult(flags, result, ({ points }) => tableLines({ ...points[0], agent: flags.agent }, table));
+    printResult(flags, result, ({ points }) => searchLines(flags.agent, points));
   },
 );

@@ -38,36 +38,36 @@ export const command = defineCommand({
     if (sbatch.length > 0 && !flags.slurm) throw new InputError(`--${named[0]?.[0] ?? 'sbatch'} needs --slurm`);
     const { planSweep, runSweep } = await import('../../experiments/sweep/sweep.js');
     const { countsText, problemLines } = await import('../../experiments/sweep/folder.js');
-    const say = (...lines: string[]) => console.log(lines.map(plainText).join('\n'));
+    function say(sweep: Sweep, ...more: (string | false)[]): void {
+      const lines = [countsText(sweep), ...problemLines(sweep), ...more.filter((line) => line !== false)];
+      if (json) printJson(summary(sweep));
+      else console.log(lines.map(plainText).join('\n'));
+    }
 
     if (flags.dryRun) {
       const sweep = planSweep(file, { out, force });
       if (json) return printJson(summary(sweep));
       const rows = sweep.runs.map((run) => [run.id, run.condition, String(run.seed), run.status]);
       printTable(['run', 'condition', 'seed', 'status'], rows);
-      return say('', countsText(sweep));
+      return console.log(`\n${countsText(sweep)}`);
     }
     if (out === undefined) throw new InputError("name the sweep's folder with --out");
     if (flags.slurm) {
       const { submitSweep } = await import('../../experiments/sweep/slurm.js');
-      const { jobs, queued, deferred, estimates, ...sweep } = await submitSweep(file, { out, force, workers, sbatch });
-      const logs = sbatch.some((option) => /^(--)?out(p|pu|put)?=/.test(option)) ? [] : [`Logs are in ${out}/slurm`];
-      if (json) printJson({ ...summary(sweep), jobs, queued, deferred, estimates });
-      else {
-        say(
-          countsText(sweep),
-          ...problemLines(sweep),
-          ...(queued.length > 0 ? [`Already in the queue: ${counted(queued.length, 'run')}`] : []),
-          ...jobs.map(
-            ({ job, cluster, runs }) =>
-              `Submitted job ${job}${cluster ? ` to ${cluster}` : ''}: ${counted(runs.length, 'run')}`,
-          ),
-          ...estimates,
-          ...(jobs.length > 0
-            ? logs
-            : [estimates.length + deferred.length > 0 ? 'Nothing was submitted' : 'Nothing to submit']),
-        );
-      }
+      const submission = await submitSweep(file, { out, force, workers, sbatch });
+      const { jobs, queued, deferred, estimates } = submission;
+      const hasOwnLogs = sbatch.some((option) => /^(--)?out(p|pu|put)?=/.test(option));
+      const nothing = estimates.length + deferred.length > 0 ? 'Nothing was submitted' : 'Nothing to submit';
+      say(
+        submission,
+        queued.length > 0 && `Already in the queue: ${counted(queued.length, 'run')}`,
+        ...jobs.map(
+          ({ job, cluster, runs }) =>
+            `Submitted job ${job}${cluster ? ` to ${cluster}` : ''}: ${counted(runs.length, 'run')}`,
+        ),
+        ...estimates,
+        jobs.length === 0 ? nothing : !hasOwnLogs && `Logs are in ${out}/slurm`,
+      );
       if (deferred.length === 0) return;
       throw new Error(
         `${counted(deferred.length, 'run')} did not fit under the site's limit on submitted jobs; ` +
@@ -78,19 +78,18 @@ export const command = defineCommand({
     const sweep = await withProgress(({ onProgress }) => runSweep(file, { out, workers, force, onProgress }));
     const { counts, runs } = sweep;
     if (counts.done < runs.length) process.exitCode = 1;
-    if (json) return printJson(summary(sweep));
     say(
-      countsText(sweep),
-      ...problemLines(sweep),
-      ...(counts.damaged > 0 ? ['--force does the damaged runs again'] : []),
-      ...(counts.unfinished > 0 ? ['Another process is working on the unfinished runs'] : []),
+      sweep,
+      counts.damaged > 0 && '--force does the damaged runs again',
+      counts.unfinished > 0 && 'Another process is working on the unfinished runs',
     );
   },
 });
 
-function summary({ title, counts, runs }: Sweep) {
-  const brief = runs.map(({ id, condition, seed, status, problem, config }) => {
+/** All but each run's scores. */
+function summary(sweep: Sweep) {
+  const runs = sweep.runs.map(({ id, condition, seed, status, problem, config }) => {
     return { id, condition, seed, status, problem, config };
   });
-  return { title, counts, runs: brief, producedBy: provenance() };
+  return { ...sweep, runs, producedBy: provenance() };
 }

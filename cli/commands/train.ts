@@ -4,7 +4,6 @@ import type { StoredModel } from '../../agents/learned/trainer.js';
 import { type RulesRecord, rulesName } from '../../src/game/rules.js';
 import { provenance } from '../../src/io/provenance.js';
 import type { Score } from '../../src/mastery/result.js';
-import { witnessLines } from '../../src/mastery/text.js';
 import { counted, grouped } from '../../src/support/errors.js';
 import { familyFlags, optionalFamily } from '../family-flags.js';
 import { defineCommand, forceFlag, jsonFlag, numberFlag, textFlag } from '../flags.js';
@@ -13,7 +12,7 @@ import { plainText, printJson } from '../print.js';
 const kebab = (key: string) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 /** One flag for each described setting of any method. Its help names the methods that have it, and their defaults. */
-async function settingFlags(): Promise<Record<string, Options>> {
+async function makeSettingFlags(): Promise<Record<string, Options>> {
   const { z } = await import('zod');
   const { METHODS } = await import('../../agents/learned/methods.js');
   const uses = Object.entries(METHODS).flatMap(([method, { settings }]) =>
@@ -40,11 +39,14 @@ async function settingFlags(): Promise<Record<string, Options>> {
   return flags;
 }
 
+let settingFlags: Record<string, Options>;
+
 export const command = defineCommand({
   command: 'train',
   describe: 'Train one network; the same command again resumes it',
   async builder(cli) {
-    for (const [key, flag] of Object.entries(await settingFlags())) cli.option(kebab(key), flag);
+    settingFlags = await makeSettingFlags();
+    for (const [key, flag] of Object.entries(settingFlags)) cli.option(kebab(key), flag);
     const out = { ...textFlag('out', "The run's folder"), demandOption: true } as const;
     const { board, boards, header } = familyFlags;
     return cli.options({ board, boards, header, out, ...forceFlag, ...jsonFlag });
@@ -62,7 +64,7 @@ export const command = defineCommand({
       ? undefined
       : (flags.barrier as number | undefined);
     const starts = await optionalFamily({ board: flags.board, boards: flags.boards, header: flags.header, barrier });
-    const given = Object.keys(await settingFlags()).map((key) => [key, flags[key]]);
+    const given = Object.keys(settingFlags).map((key) => [key, flags[key]]);
     const settings: Settings = {
       ...Object.fromEntries(given),
       ...(barrier !== undefined && { barrier: undefined }),
@@ -85,18 +87,19 @@ export const command = defineCommand({
       });
     const { about } = await resolveAgent(path, { cell: settings.cell as string | undefined });
     const costs = `${grouped(outcome.steps)} steps, ${grouped(outcome.tokens)} tokens, ${grouped(outcome.parameters)} parameters`;
-    for (const line of [`Saved ${path} (${costs}).`, about, ...verdictLines(strong, model)])
+    for (const line of [`Saved ${path} (${costs}).`, about, ...(await verdictLines(strong, model))])
       console.log(plainText(line));
   },
 });
 
-function verdictLines(strong: Score | null, { config, outcome }: StoredModel): string[] {
+async function verdictLines(strong: Score | null, { config, outcome }: StoredModel): Promise<string[]> {
   const game = config.rules ? ` under the rules ${rulesName(config.rules as RulesRecord)}` : '';
   const claim = `strong mastery${game} on any number of heaps of ${config.network === 'bitwise' ? 'any size' : counted(config.bits, 'bit')}`;
   if (!strong) return ['Not proved: it was neither rounded nor stabilised. "nimgym mastery" scores it.'];
   if (strong.verdict === 'proved')
     return [`Proved: the ${outcome.stabiliseSteps ? 'network, as it is,' : 'rounded network'} has ${claim}.`];
   if (!strong.witness) return [`Not proved: ${claim} is undecided (${strong.reason}). The model is kept.`];
+  const { witnessLines } = await import('../../src/mastery/text.js');
   return [
     `Not proved: ${claim} is refuted. The model is kept.`,
     ...witnessLines(strong.witness).map((line) => `  ${line}`),

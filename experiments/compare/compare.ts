@@ -1,47 +1,16 @@
-import type { Agent, Feed } from '../../src/agent/agent.js';
-import { describeFamily, type Role } from '../../src/game/family.js';
-import { rulesName } from '../../src/game/rules.js';
+import type { Agent } from '../../src/agent/agent.js';
+import { makeFolder } from '../../src/io/files.js';
 import { withLock } from '../../src/io/lock.js';
 import { checkOptions, InputError, messageOf, quote } from '../../src/support/errors.js';
-import type { OnProgress } from '../../src/support/progress.js';
-import { checkFolder, openFolder, writeResults } from './folder.js';
-import { type CompareSettings, type Plan, planComparison } from './plan.js';
+import { checkFolder, comparisonFiles, writeResults } from './folder.js';
+import { type CompareOptions, type Outline, type Plan, planComparison } from './plan.js';
 import { type ComparedAgent, type Entry, scoreEntrant } from './score.js';
 import type { LearnerJob, default as work } from './worker.js';
 
-/** What is about to be compared. */
-export interface Outline {
-  /** The names of the rows to come. */
-  readonly agents: readonly string[];
-  readonly family: string;
-  readonly rules: string;
-  readonly role: Role;
-  /** The feed of token controllers, but for a network that was trained on another. */
-  readonly feed: Feed;
-}
+export type { CompareOptions, Outline };
 
-export interface CompareOptions extends CompareSettings {
-  /** Called once all input has been checked. */
-  readonly onStart?: (outline: Outline) => void;
-  /** Called with each row of the table as soon as it is known. */
-  readonly onRow?: (row: ComparedAgent) => void;
-  readonly onProgress?: OnProgress;
-}
-
-const OPTIONS = {
-  ...({ out: 1, agents: 1, family: 1, role: 1, method: 1, samples: 1, budget: 1, seed: 1, steps: 1 } as const),
-  ...({
-    rules: 1,
-    curveHeaps: 1,
-    force: 1,
-    feed: 1,
-    timeout: 1,
-    cell: 1,
-    onStart: 1,
-    onRow: 1,
-    onProgress: 1,
-  } as const),
-};
+const SCORING = { family: 1, rules: 1, role: 1, method: 1, samples: 1, budget: 1, seed: 1, curveHeaps: 1 } as const;
+const AGENTS = { agents: 1, steps: 1, feed: 1, timeout: 1, cell: 1 } as const;
 
 export interface Comparison {
   readonly agents: readonly ComparedAgent[];
@@ -52,7 +21,7 @@ export interface Comparison {
  * its default learners, or reuses those that `out` holds. If an agent fails on the family, so does this, and writes no result.
  */
 export async function compare(options: CompareOptions): Promise<Comparison> {
-  checkOptions('compare', options, OPTIONS);
+  checkOptions('compare', options, { ...SCORING, ...AGENTS, out: 1, force: 1, onStart: 1, onRow: 1, onProgress: 1 });
   const { out, force, onProgress } = options;
   const opened: Agent[] = [];
   const closeAgents = () => Promise.all(opened.splice(0).map((agent) => agent.close?.()));
@@ -61,14 +30,9 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     return await withLock(out, { doing: 'comparing', onProgress }, async () => {
       // Another process may have written here while this one waited for the lock.
       if (!force) checkFolder(out, plan.compared);
-      openFolder(out);
-      options.onStart?.({
-        agents: [...plan.entrants, ...plan.learners].map(({ name }) => name),
-        family: describeFamily(plan.scoring.family),
-        rules: rulesName(plan.scoring.rules),
-        role: plan.scoring.role,
-        feed: plan.feed,
-      });
+      // A folder that cannot be written to is refused before the long work, and not after it.
+      for (const folder of [out, comparisonFiles(out).figures]) makeFolder(folder);
+      options.onStart?.(plan.outline);
       const entries = await scoreAll(plan, options);
       // Closing an outside agent may show that its answers were not to be trusted.
       await closeAgents();
@@ -98,7 +62,7 @@ async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgre
   const settled = Promise.allSettled(running);
   try {
     async function report(name: string, pending: Promise<Entry>): Promise<Entry> {
-      const entry = await pending.catch(blame(name));
+      const entry = await pending.catch((cause) => blame(name, cause));
       onRow?.(entry.result);
       return entry;
     }
@@ -114,9 +78,7 @@ async function scoreAll({ entrants, learners, scoring }: Plan, { onRow, onProgre
 }
 
 /** Among several agents, an error has to say whose it is. */
-function blame(name: string) {
-  return (cause: unknown): never => {
-    if (cause instanceof InputError || messageOf(cause).includes(quote(name))) throw cause;
-    throw new Error(`agent ${quote(name)} could not be scored: ${messageOf(cause)}`, { cause });
-  };
+function blame(name: string, cause: unknown): never {
+  if (cause instanceof InputError || messageOf(cause).includes(quote(name))) throw cause;
+  throw new Error(`agent ${quote(name)} could not be scored: ${messageOf(cause)}`, { cause });
 }

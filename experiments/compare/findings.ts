@@ -1,13 +1,9 @@
 // What the results allow to be said. Each sentence is chosen by a verdict or a count, and none is written in advance.
 import { makeBoard } from '../../src/game/notation.js';
 import { MASTERIES, type Score, type Verdict } from '../../src/mastery/result.js';
-import { percentText, scoreText } from '../../src/mastery/text.js';
+import { percentText, scoreText, sentence } from '../../src/mastery/text.js';
 import { counted } from '../../src/support/errors.js';
 import type { ComparedAgent } from './score.js';
-
-export const capitalised = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}`;
-export const listed = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items);
-const sentence = (text: string): string => `${capitalised(text)}.`;
 
 /** Follows a learner's name, since a claim about a rounded network is not one about the network before rounding. */
 export function kindOf({ learned, training }: ComparedAgent): string {
@@ -23,7 +19,7 @@ export function byProminence(a: ComparedAgent, b: ComparedAgent): number {
 
 /** What is known about one agent, in a few sentences that follow its name. */
 export function findingsOf(result: ComparedAgent): string[] {
-  const { everyBoard, rules, agentRules, otherRules } = result;
+  const { everyBoard, rules, agentRules, otherRules, accuracyError, policyError } = result;
   const claims = [
     ...(everyBoard?.verdict === 'proved'
       ? [
@@ -32,6 +28,9 @@ export function findingsOf(result: ComparedAgent): string[] {
       : [strongClaim(result), everyHeapCountClaim(result), everyBoard && widthClaim(everyBoard)]),
     lesserClaims(result),
     accuracyClaim(result),
+    accuracyError &&
+      `it failed on boards of ${counted(accuracyError.heaps, 'heap')}, and has no scores from there on: ${accuracyError.message}`,
+    policyError && `its policy and values were not scored: ${policyError}`,
     otherRules && `it was made for other rules (${agentRules}) than those that it is scored under (${rules})`,
   ];
   const trusted = result.assumes.length > 0 && 'this rests on the assumptions listed with its scores';
@@ -78,34 +77,31 @@ export const failsBeyond = ({ strong, everyHeapCount }: ComparedAgent): boolean 
   !strong.witness && Boolean(everyHeapCount?.witness);
 
 function everyHeapCountClaim(result: ComparedAgent): string | null {
-  const { everyHeapCount: score, everyHeapCountError, strong, family, role, trainedHeaps } = result;
+  const { everyHeapCount: score, everyHeapCountError: error, strong, family, role, trainedHeaps } = result;
   const training = trainedHeaps && `it trained on at most ${counted(trainedHeaps[1], 'heap')}`;
-  if (!score)
-    return (
-      everyHeapCountError && `it has no verdict on any number of heaps, since it failed there: ${everyHeapCountError}`
-    );
-  if (strong.witness) return null;
+  if (error && error !== result.accuracyError?.message) {
+    return `it has no verdict on any number of heaps, since it failed there: ${error}`;
+  }
+  if (!score || strong.witness) return null;
   if (family.heaps === 'any' && role === 'both') return score.verdict === 'proved' ? training : null;
   if (score.witness) {
     const board = score.witness.history[score.witness.history.length - 1];
     return `on any number of heaps it is refuted: it errs on ${makeBoard(board, 8)}, a board of ${counted(board.length, 'heap')}`;
   }
-  if (score.verdict !== 'proved') return `on any number of heaps it is ${STANDING[score.verdict]}`;
+  if (score.verdict !== 'proved') return `on any number of heaps it is ${standing(score)}`;
   return `that is also proved for every number of heaps of ${counted(family.bits, 'bit')}${training ? `, though ${training}` : ''}`;
 }
 
-const STANDING: Readonly<Record<Verdict, string>> = {
-  proved: 'proved',
-  refuted: 'refuted',
+const STANDING: Partial<Record<Verdict, string>> = {
   unrefuted: 'unrefuted, which is no proof',
-  undecided: 'undecided',
   vacuous: 'vacuous here',
 };
+const standing = ({ verdict }: Score) => STANDING[verdict] ?? verdict;
 
 /** Says something only where weak or restoration mastery stands otherwise than strong mastery. */
 function lesserClaims(result: ComparedAgent): string {
   return MASTERIES.filter((name) => result[name].verdict !== result.strong.verdict)
-    .map((name) => `${name} mastery is ${STANDING[result[name].verdict]}`)
+    .map((name) => `${name} mastery is ${standing(result[name])}`)
     .join('; ');
 }
 

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { runFiles } from '../../agents/learned/files/run-folder.js';
 import { describeFamily, type Family } from '../../src/game/family.js';
-import { makeFolder, removeStored, VERSION, writeJson } from '../../src/io/files.js';
-import { checkReplaceable } from '../output/folder.js';
+import { removeStored, VERSION, writeJson } from '../../src/io/files.js';
+import { checkReplaceable, publishedIn } from '../output/folder.js';
 import type { ComparedAgent } from './score.js';
 
 const COMPARISON_FORMAT = { format: 'nimgym-comparison', version: 1 } as const;
@@ -20,11 +20,16 @@ export function comparisonFiles(folder: string) {
   };
 }
 
-export const TABLE_NAME = 'mastery';
-export const POLICY_TABLE_NAME = 'policies';
-const OWN_TABLE = /^(mastery|policies)\.(md|csv|tex)$/;
-const OWN_FIGURE =
-  /^(accuracy(-by-width)?|learning|(units|states|automata|classes|drift)-\d+)\.(pdf|svg|png|csv|json)$/;
+/** The page, tables and figures that are there. */
+function reportFiles(folder: string): string[] {
+  const { report, figures } = comparisonFiles(folder);
+  const drawn = publishedIn(
+    figures,
+    'figure',
+    'accuracy(-by-width)?|learning|(units|states|automata|classes|drift)-\\d+',
+  );
+  return [...publishedIn(folder, 'table', 'mastery|policies'), ...drawn, report].filter(existsSync);
+}
 
 /** A family in a few words that no other family has. */
 export function familyKey(family: Family): string {
@@ -33,18 +38,12 @@ export function familyKey(family: Family): string {
   return `${describeFamily(family)} of ${family.bits} bits, sha256 ${hash.slice(0, 16)}`;
 }
 
-function matching(folder: string, pattern: RegExp): string[] {
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.filter((name) => pattern.test(name)).map((name) => join(folder, name));
-}
-
 /** Refuses a folder in which writing this comparison would replace anything but an earlier run of the same one. */
 export function checkFolder(folder: string, compared: Compared): void {
-  const { results, report, figures } = comparisonFiles(folder);
-  checkReplaceable(results, COMPARISON_FORMAT, (stored) => {
+  checkReplaceable(comparisonFiles(folder).results, COMPARISON_FORMAT, (stored) => {
     if (stored) return difference(folder, Object((stored as { compared?: unknown }).compared), compared);
     if (Object.values(runFiles(folder)).some((file) => existsSync(file))) return `${folder} holds a training run`;
-    const [stray] = [...matching(folder, OWN_TABLE), ...matching(figures, OWN_FIGURE), report].filter(existsSync);
+    const [stray] = reportFiles(folder);
     return stray !== undefined && `${stray} belongs to no comparison`;
   });
 }
@@ -58,15 +57,8 @@ function difference(folder: string, held: Compared, compared: Compared): string 
   return `${folder} holds a different comparison (${key}: ${there} there, ${here} here)`;
 }
 
-/** Makes the folder now, so that one that cannot be written to is refused before the long work and not after it. */
-export function openFolder(folder: string): void {
-  makeFolder(folder);
-  makeFolder(comparisonFiles(folder).figures);
-}
-
 /** Writes the results, and removes the page, tables and figures of earlier ones, so that none can outlive what it shows. */
 export function writeResults(folder: string, compared: Compared, agents: readonly ComparedAgent[]): void {
-  const { results, report, figures } = comparisonFiles(folder);
-  writeJson(results, { ...COMPARISON_FORMAT, writtenBy: VERSION, compared, agents });
-  for (const file of [report, ...matching(folder, OWN_TABLE), ...matching(figures, OWN_FIGURE)]) removeStored(file);
+  writeJson(comparisonFiles(folder).results, { ...COMPARISON_FORMAT, writtenBy: VERSION, compared, agents });
+  reportFiles(folder).forEach(removeStored);
 }

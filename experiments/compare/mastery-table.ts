@@ -1,9 +1,9 @@
+import { reasonText } from '../../src/mastery/reasons.js';
 import { MASTERIES, type Score } from '../../src/mastery/result.js';
 import { countText, methodText, scoreText } from '../../src/mastery/text.js';
-import { type Html, html } from '../output/html.js';
-import { type Table, tableHtml, tableOf } from '../output/table.js';
-import { capitalised, listed } from './findings.js';
-import { TABLE_NAME } from './folder.js';
+import { capitalised, groupsOf, listed, prose } from '../../src/support/lists.js';
+import { type Content, type Html, html, list } from '../output/html.js';
+import { type Datum, scoreDatum, type Table, tableHtml } from '../output/table.js';
 import type { ComparedAgent } from './score.js';
 import { WIDER, witnessId } from './witnesses.js';
 
@@ -57,20 +57,22 @@ ${score.score !== null && score.total !== null && html`<small>${countText(score)
       ...MASTERIES.map((name) => [cell(row[name], witnessId(row, i, name)), name === 'strong' && wider(row, i)]),
     ]),
   };
-  return html`<div class="mastery">${tableHtml(table, { cards: true, files: TABLE_NAME })}</div>`;
+  const notes = list(rows.flatMap(notesOf));
+  return html`<div class="mastery">${tableHtml(table, { cards: true, files: 'mastery' })}</div>
+${notes && html`<details><summary>Notes on how the scores were reached</summary>${notes}</details>`}`;
 }
 
 /** Why a stronger method was passed over, what was cut, and how a sample was drawn if not uniformly. */
-export function notesOf(row: ComparedAgent): string[] {
-  const notes = new Map<string, string[]>();
-  for (const name of MASTERIES) {
-    const { reason, distribution } = row[name];
-    const drawn = distribution && distribution !== 'uniform' && `distribution: ${distribution}`;
-    for (const note of [...(reason?.split('; ') ?? []), drawn])
-      if (note) notes.set(note, [...(notes.get(note) ?? []), name]);
-  }
-  const policy = row.policyError ? [`Its policy and values were not scored: ${row.policyError}`] : [];
-  return [...[...notes].map(([note, names]) => `${capitalised(listed(names))}: ${note}.`), ...policy];
+function notesOf(row: ComparedAgent): Content[] {
+  const notes = MASTERIES.flatMap((name) => {
+    const { reasons, distribution } = row[name];
+    const drawn = distribution && distribution !== 'uniform' ? [`distribution: ${distribution}`] : [];
+    return [...reasons.map(reasonText), ...drawn].map((note) => ({ name, note }));
+  });
+  return groupsOf(notes, ({ note }) => note).map(
+    (same) =>
+      html`<strong>${row.agent}</strong>. ${capitalised(listed(same.map(({ name }) => name)))}: ${same[0].note}.`,
+  );
 }
 
 /** For a paper: one row for each agent, in words. */
@@ -82,7 +84,7 @@ export function summaryTable(rows: readonly ComparedAgent[]): Table {
     scores.some(({ bound }) => bound) && '† marks an upper bound, from a sample of the games behind each item.',
   ];
   return {
-    caption: [`${captionFor(rows)}.`, ...notes].filter(Boolean).join(' '),
+    caption: prose(`${captionFor(rows)}.`, ...notes),
     head: ['Agent', 'Learned', 'Feed', ...MASTERIES.map(capitalised), 'Strong, any number of heaps'],
     rows: rows.map((row) => [
       row.agent,
@@ -95,30 +97,19 @@ export function summaryTable(rows: readonly ComparedAgent[]): Table {
 }
 
 /** For a program: one row for each agent and mastery. */
-export function tidyTable(rows: readonly ComparedAgent[]): Table {
-  const data = rows.flatMap((row) =>
-    MASTERIES.map((mastery) => {
-      const { agent, learned, feed, role, about } = row;
-      const { verdict, method, passed, total, score, interval, bound } = row[mastery];
-      const [low, high] = interval ?? [null, null];
-      const setting = { family: row.family.description, role, feed, learned, assumes: row.assumes.join('; '), about };
-      const origin = { rules: row.rules, ...row.producedBy };
-      return {
-        agent,
-        mastery,
-        verdict,
-        method,
-        passed,
-        total,
-        score,
-        low,
-        high,
-        bound,
-        ...setting,
-        ...origin,
-        everyHeapCount: row.everyHeapCount?.verdict ?? null,
-      };
-    }),
-  );
-  return tableOf(captionFor(rows), data);
+export function masteryData(row: ComparedAgent): Datum[] {
+  const { agent, learned, feed, role, about, rules, producedBy } = row;
+  const setting = {
+    family: row.family.description,
+    role,
+    feed,
+    learned,
+    assumes: row.assumes.join('; '),
+    about,
+    rules,
+  };
+  return MASTERIES.map((mastery) => {
+    const score = { ...scoreDatum(row[mastery]), bound: row[mastery].bound };
+    return { agent, mastery, ...score, ...setting, ...producedBy, everyHeapCount: row.everyHeapCount?.verdict ?? null };
+  });
 }

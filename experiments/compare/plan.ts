@@ -1,11 +1,12 @@
 // From a user's options to a comparison that is known to be runnable. Nothing here writes or takes long.
+
 import { join, resolve } from 'node:path';
 import { checkRunFolder } from '../../agents/learned/files/run-folder.js';
 import { parseConfig, type Settings } from '../../agents/learned/methods.js';
 import { type LoadOptions, resolveAgent } from '../../agents/load.js';
 import { type Agent, FEEDS, type Feed } from '../../src/agent/agent.js';
 import { MAX_HEAPS } from '../../src/game/board.js';
-import { checkFamily, type Family, type FamilySpec, ROLES, type Role } from '../../src/game/family.js';
+import { checkFamily, describeFamily, type Family, type FamilySpec, ROLES, type Role } from '../../src/game/family.js';
 import { checkRules, nim, type Ruleset, recordOf, rulesName, sameRules } from '../../src/game/rules.js';
 import { loadRules } from '../../src/io/rules.js';
 import { DEFAULT_BUDGET } from '../../src/mastery/budget.js';
@@ -14,15 +15,26 @@ import { METHODS } from '../../src/mastery/methods/methods.js';
 import { DEFAULT_SAMPLES } from '../../src/mastery/methods/sampled/cost.js';
 import type { MethodChoice } from '../../src/mastery/result.js';
 import { checkInteger, InputError, parseChoice, quote } from '../../src/support/errors.js';
+import type { OnProgress } from '../../src/support/progress.js';
 import { cellText } from '../output/table.js';
-import { type Compared, checkFolder, familyKey } from './folder.js';
-import type { Entrant, Scoring } from './score.js';
-import type { LearnerJob } from './worker.js';
+import { checkFolder, familyKey } from './folder.js';
+import type { ComparedAgent, Entrant, Scoring } from './score.js';
 
 /** An agent argument, or an agent, which the caller closes. */
 type Given = string | Agent;
 
-export interface CompareSettings extends LoadOptions {
+/** What is about to be compared. */
+export interface Outline {
+  /** The names of the rows to come. */
+  readonly agents: readonly string[];
+  readonly family: string;
+  readonly rules: string;
+  readonly role: Role;
+  /** The feed of token controllers, but for a network that was trained on another. */
+  readonly feed: Feed;
+}
+
+export interface CompareOptions extends LoadOptions {
   /** The folder for the report, the figures, the data and the trained models. */
   readonly out: string;
   /** Default: the constructed agents and fresh learners. */
@@ -43,21 +55,20 @@ export interface CompareSettings extends LoadOptions {
   readonly curveHeaps?: number;
   /** Replaces a different comparison in `out`. */
   readonly force?: boolean;
+  /** Called once all input has been checked. */
+  readonly onStart?: (outline: Outline) => void;
+  /** Called with each row of the table as soon as it is known. */
+  readonly onRow?: (row: ComparedAgent) => void;
+  readonly onProgress?: OnProgress;
 }
 
-export interface Plan {
-  readonly entrants: readonly Entrant[];
-  readonly learners: readonly LearnerJob[];
-  readonly scoring: Scoring;
-  readonly feed: Feed;
-  readonly compared: Compared;
-}
+export type Plan = Awaited<ReturnType<typeof planComparison>>;
 
 const DEFAULT_AGENTS = ['replay', 'board-storage', 'two-frame', 'pairing', 'random'];
 const DEFAULT = { heaps: 20, bits: 4, curveHeaps: 1000 };
 
 /** Every agent that this loads is put in `opened`, for the caller to close even if a later one is refused. */
-export async function planComparison(settings: CompareSettings, opened: Agent[]): Promise<Plan> {
+export async function planComparison(settings: CompareOptions, opened: Agent[]) {
   const { out, agents = [], steps, force, seed, timeout, cell } = settings;
   if (typeof out !== 'string' || out === '') throw new InputError('a comparison needs a folder: give --out');
   const trains = agents.length === 0;
@@ -96,7 +107,9 @@ export async function planComparison(settings: CompareSettings, opened: Agent[])
     checkFolder(out, compared);
     for (const { config, name } of learners) checkRunFolder(config, join(out, name));
   }
-  return { entrants, learners, scoring, feed: feed ?? 'decision', compared };
+  const names = [...entrants, ...learners].map(({ name }) => name);
+  const setting = { family: describeFamily(family), rules: rulesName(rules), role: how.role, feed: feed ?? 'decision' };
+  return { entrants, learners, scoring, compared, outline: { agents: names, ...setting } satisfies Outline };
 }
 
 /** The settings of each default learner, by its name. The bitwise network is for NIM, which is solved bit by bit. */
@@ -109,7 +122,7 @@ function defaultLearners({ family, rules }: Scoring): Record<string, Settings> {
   };
 }
 
-async function loadEntrants(given: NonNullable<CompareSettings['agents']>, options: LoadOptions, opened: Agent[]) {
+async function loadEntrants(given: NonNullable<CompareOptions['agents']>, options: LoadOptions, opened: Agent[]) {
   const entrants: Entrant[] = [];
   for (const one of given) {
     const isNamed = typeof one === 'object' && one !== null && 'agent' in one && !('move' in one || 'observe' in one);
@@ -130,7 +143,7 @@ async function loadEntrants(given: NonNullable<CompareSettings['agents']>, optio
   return entrants;
 }
 
-function commonFamily(given: NonNullable<CompareSettings['family']>, entrants: readonly Entrant[]): Family {
+function commonFamily(given: NonNullable<CompareOptions['family']>, entrants: readonly Entrant[]): Family {
   const widths = entrants.flatMap(({ agent }) => agent.bits ?? []);
   const narrowest = widths.length > 0 ? Math.min(...widths) : undefined;
   if ('boards' in given) return checkFamily(given, narrowest);

@@ -1,14 +1,20 @@
 import { ACCURACY_MEANINGS } from '../../src/mastery/accuracy/accuracy.js';
 import { percentText, scoreText } from '../../src/mastery/text.js';
 import { grouped } from '../../src/support/errors.js';
-import { type Table, tableOf } from '../output/table.js';
+import { html } from '../output/html.js';
+import { section } from '../output/page.js';
+import type { publisher } from '../output/publish.js';
+import { ends } from '../output/table.js';
 import type { ComparedAgent } from './score.js';
 
 const KEYS = Object.keys(ACCURACY_MEANINGS) as (keyof typeof ACCURACY_MEANINGS)[];
 const HEADINGS = { move: 'Move', mass: 'Mass', valueWinning: 'Value, winning', valueLost: 'Value, lost', win: 'Win' };
 
-/** The scores of policies and values, in words and as tidy data; null if no agent has any. */
-export function policyTables(results: readonly ComparedAgent[]): [shown: Table, data: Table] | null {
+const INTRODUCTION = html`<p>A policy gives each move a probability, and a value says who is winning. These are the averages that studies
+of AlphaZero report. Mastery judges the move alone, and no average is a proof.</p>`;
+
+/** The scores of policies and values; null if no agent has any. */
+export function policySection(results: readonly ComparedAgent[], { table }: ReturnType<typeof publisher>) {
   const scored = results.flatMap(({ agent, policy, strong }) => (policy ? { ...policy, agent, strong } : []));
   if (scored.length === 0) return null;
   const keys = KEYS.filter((key) => scored.some((result) => result[key] !== null));
@@ -23,19 +29,13 @@ export function policyTables(results: readonly ComparedAgent[]): [shown: Table, 
     const count = grouped(BigInt(boards.winning) + BigInt(boards.lost));
     return [agent, ...keys.map((key) => text(key)), method === 'exact' ? `all ${count}` : `${count} sampled`];
   });
-  const data = scored.flatMap((result) =>
-    KEYS.map((key) => {
-      const [low, high] = (key !== 'win' && result.intervals?.[key]) || [null, null];
-      return {
-        agent: result.agent,
-        measure: key,
-        score: result[key],
-        low,
-        high,
-        method: result.method,
-        ...result.boards,
-      };
+  const data = scored.flatMap(({ agent, method, boards, intervals, ...scores }) =>
+    KEYS.map((measure) => {
+      const interval = measure === 'win' ? null : intervals?.[measure];
+      return { agent, measure, score: scores[measure], ...ends(interval), method, ...boards };
     }),
   );
-  return [{ caption, head: ['Agent', ...keys.map((key) => HEADINGS[key]), 'Boards'], rows }, tableOf(caption, data)];
+  const head = ['Agent', ...keys.map((key) => HEADINGS[key]), 'Boards'];
+  const shown = table('policies', { caption, head, rows }, { data, cards: true });
+  return section('policies', 'Policies and values', INTRODUCTION, shown);
 }

@@ -6,8 +6,8 @@ import { isMachine } from '../../src/model/machine.js';
 import { NETWORK_FORMAT, type Network } from '../../src/model/recurrent/network.js';
 import { solutionOf } from '../../src/solution/solution.js';
 import { counted, grouped } from '../../src/support/errors.js';
-import { type Content, html } from '../output/html.js';
-import { section, writePage } from '../output/page.js';
+import { type Content, html, list } from '../output/html.js';
+import { hashList, PAPER, section, writePage } from '../output/page.js';
 import { publisher } from '../output/publish.js';
 import { automataFigure, besideBouton } from './figures/automata.js';
 import { classesFigure } from './figures/classes.js';
@@ -16,12 +16,12 @@ import { driftFigure } from './figures/drift.js';
 import { stateGroups, statesFigure, unitGroups, unitsFigure } from './figures/inside.js';
 import { widthsFigure } from './figures/widths.js';
 import { byProminence, failsBeyond, findingsOf, kindOf } from './findings.js';
-import { comparisonFiles, POLICY_TABLE_NAME, TABLE_NAME } from './folder.js';
-import { masteryHtml, notesOf, summaryTable, TABLE_STYLE, tidyTable, verdictHtml } from './mastery-table.js';
+import { comparisonFiles } from './folder.js';
+import { masteryData, masteryHtml, summaryTable, TABLE_STYLE, verdictHtml } from './mastery-table.js';
 import { playSection } from './play/page.js';
-import { policyTables } from './policy-table.js';
+import { policySection } from './policy-table.js';
 import type { ComparedAgent, Entry, Scoring } from './score.js';
-import { WITNESS_STYLE, witnessesHtml, witnessId } from './witnesses.js';
+import { WITNESS_STYLE, witnessCards, witnessId } from './witnesses.js';
 
 const STYLE = `${TABLE_STYLE}${WITNESS_STYLE}
 h1,h3,li,figcaption{overflow-wrap:anywhere}
@@ -34,7 +34,7 @@ h1,h3,li,figcaption{overflow-wrap:anywhere}
 /** Writes the page, the mastery table and the figures. */
 export async function writeReport(folder: string, entries: readonly Entry[], scoring: Scoring): Promise<void> {
   const name = basename(resolve(folder));
-  const [{ table }, { figures }] = [publisher(folder, name), publisher(folder, name, 'figures/')];
+  const [tables, { figures }] = [publisher(folder, name), publisher(folder, name, 'figures/')];
   const { family, rules } = scoring;
   const results = entries.map(({ result }) => result);
   const ranked = entries.toSorted((a, b) => byProminence(a.result, b.result));
@@ -43,7 +43,7 @@ export async function writeReport(folder: string, entries: readonly Entry[], sco
   const [automata, drifts, insides]: Content[][] = [[], [], []];
   for (const { result, inside, signs, unstabilised } of ranked) {
     const [{ agent }, position] = [result, rowOf(result) + 1];
-    if (isBitwise(inside) && rules === 'nim') {
+    if (isBitwise(inside) && solutionOf(rules).byColumns) {
       const [figure] = await figures(automataFigure(agent, position, inside));
       automata.push(
         html`<p><strong>${agent}</strong>. ${besideBouton(inside)}${!figure && ' It is too large to draw.'}</p>${figure}`,
@@ -66,31 +66,24 @@ export async function writeReport(folder: string, entries: readonly Entry[], sco
   const accuracy = await figures(widthsFigure(featured, rules), accuracyFigure(featured, scoring));
   const [learning] = await figures(learningFigure(ranked, rules));
   // The page shows a fuller table than the one for a paper.
-  table(TABLE_NAME, summaryTable(results), { data: tidyTable(results) });
-  const policies = policyTables(featured);
+  tables.table('mastery', summaryTable(results), { data: results.flatMap(masteryData) });
   const play = playSection(ranked, rules);
-  const witnesses = featured.flatMap((result) => witnessesHtml(result, rowOf(result), solutionOf(rules)) ?? []);
+  const witnesses = featured.flatMap((result) => witnessCards(result, rowOf(result), solutionOf(rules)));
   const findings = featured.map((result) => finding(result, rowOf(result)));
   const body = [
     introduction(scoring),
     section('findings', 'Findings', html`<ul class="findings">${findings}</ul>`),
     drifts.length > 0 && section('drift', 'Why stabilising matters', DRIFT, drifts),
-    automata.length > 0 && section('automata', 'The machine, drawn', automata),
+    section('automata', 'The machine, drawn', automata),
     play?.body,
-    section('mastery', 'Three kinds of mastery', MASTERY, masteryHtml(results), notes(results)),
-    accuracySection(results, accuracy),
-    policies &&
-      section(
-        'policies',
-        'Policies and values',
-        POLICIES,
-        table(POLICY_TABLE_NAME, policies[0], { data: policies[1], cards: true }),
-      ),
-    learning && section('learning', 'Training', learning, html`<ul>${featured.map(cost)}</ul>`),
+    section('mastery', 'Three kinds of mastery', MASTERY, masteryHtml(results)),
+    section('accuracy', 'Smaller and larger boards', accuracy),
+    policySection(featured, tables),
+    learning && section('learning', 'Training', learning, list(featured.flatMap(cost))),
     insides.length > 0 && section('inside', 'Inside the rounded networks', INSIDE, insides),
     witnesses.length > 0 &&
       section('witnesses', 'Where they go wrong', WITNESSES, html`<div class="witnesses">${witnesses}</div>`),
-    sources(results, scoring),
+    section('sources', 'Data and sources', sources(results, scoring)),
   ];
   const game = rules === 'nim' ? 'NIM' : rules === 'misere' ? 'misère NIM' : `the game ${rulesName(rules)}`;
   const title = `Who masters ${game} on ${describeFamily(family)}?`;
@@ -130,36 +123,16 @@ const MASTERY = html`<p>Strong mastery is a winning move on every winning board,
 and restoration mastery is answering each move away from a lost board with one back to it. Strong mastery implies the other two.
 A percentage is the share of items that pass; mastery takes all of them.</p>`;
 
-function notes(results: readonly ComparedAgent[]): Content {
-  const items = results.flatMap((result) =>
-    notesOf(result).map((note) => html`<li><strong>${result.agent}</strong>. ${note}</li>`),
-  );
-  return (
-    items.length > 0 &&
-    html`<details><summary>Notes on how the scores were reached</summary><ul>${items}</ul></details>`
-  );
-}
-
-function accuracySection(results: readonly ComparedAgent[], figures: readonly Content[]): Content {
-  const errors = results.flatMap(({ agent, accuracyError: error }) =>
-    error
-      ? html`<p><strong>${agent}</strong> failed on boards of ${counted(error.heaps, 'heap')}, and has no accuracy from there on: <code>${error.message}</code></p>`
-      : [],
-  );
-  return figures.length + errors.length > 0 && section('accuracy', 'Smaller and larger boards', figures, errors);
-}
-
-function cost({ agent, training, feed }: ComparedAgent): Content {
-  if (!training) return null;
+function cost({ agent, training, feed }: ComparedAgent): Content[] {
+  if (!training) return [];
   const { parameters, steps, tokens, lookaheadTokens } = training.outcome;
   const read = feed ? `${counted(tokens, 'token')} (a token is a heap or a separator)` : counted(tokens, 'example');
   const lookahead = lookaheadTokens ? `, and read ${grouped(lookaheadTokens)} more to look one move ahead` : '';
-  return html`<li><strong>${agent}</strong> has ${counted(parameters, 'parameter')}. It trained for ${counted(steps, 'step')}
-on ${read}${lookahead}.</li>`;
+  return [
+    html`<strong>${agent}</strong> has ${counted(parameters, 'parameter')}. It trained for ${counted(steps, 'step')}
+on ${read}${lookahead}.`,
+  ];
 }
-
-const POLICIES = html`<p>A policy gives each move a probability, and a value says who is winning. These are the averages that studies
-of AlphaZero report. Mastery judges the move alone, and no average is a proof.</p>`;
 
 const DRIFT = html`<p>An ordinary recurrent network can play well on random boards and still leak what it holds, a little with each heap.
 The last phase of its training, stabilising, makes it restore its state at each step. Its equations stay the same and nothing is rounded.</p>`;
@@ -172,16 +145,8 @@ before it was put here. Each heap has its size below it, and then its number, co
 Against strong and restoration mastery, earlier moves on the agent's side need not be ones that it would choose.</p>`;
 
 function sources(results: readonly ComparedAgent[], { seed }: Scoring): Content {
-  const hashes = results.flatMap(({ agent, producedBy: { modelHash } }) =>
-    modelHash ? html`<li>${agent}: <code>${modelHash}</code></li>` : [],
-  );
-  return section(
-    'sources',
-    'Data and sources',
-    html`<p>The seed was ${seed}. <a href="comparison.json">comparison.json</a> holds the settings and every result, with exact
-counts and whole witnesses.${hashes.length > 0 && ' The files that were scored have these SHA-256 hashes:'}</p>
-${hashes.length > 0 && html`<ul>${hashes}</ul>`}
-<p>The three masteries are from Søren Riis, <cite>Overcoming a Learning Bottleneck in Impartial Games: A Circuit Complexity
-Approach</cite> (2026, <a href="https://doi.org/10.5281/zenodo.23289503">doi:10.5281/zenodo.23289503</a>).</p>`,
-  );
+  return html`<p>The seed was ${seed}. <a href="comparison.json">comparison.json</a> holds the settings and every result, with exact
+counts and whole witnesses.</p>
+${hashList(results.map(({ agent, producedBy }) => [agent, producedBy.modelHash]))}
+<p>The three masteries are from ${PAPER}.</p>`;
 }

@@ -17,6 +17,7 @@ import type { Rate } from '../../src/mastery/rate.js';
 import type { MasteryResult, MethodChoice, Score } from '../../src/mastery/result.js';
 import { isBitwise } from '../../src/model/bitwise.js';
 import { isMachine } from '../../src/model/machine.js';
+import { solutionOf } from '../../src/solution/solution.js';
 import { InputError, messageOf } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import { chanceRate } from '../output/accuracy.js';
@@ -138,7 +139,7 @@ export async function scoreEntrant(entrant: Entrant, scoring: Scoring, onProgres
     onEveryHeapCount,
     (error) => !(error instanceof Conflict),
   );
-  const isHopeful = everyHeapCount?.verdict === 'proved' && rules === 'nim';
+  const isHopeful = everyHeapCount?.verdict === 'proved' && solutionOf(rules).byColumns;
   return {
     result: {
       ...{ ...result, learned, about, everyHeapCount, everyHeapCountError },

@@ -1,9 +1,11 @@
 // A comparison as a terminal shows it.
+
 import { MASTERIES } from '../../src/mastery/result.js';
-import type { Outline } from './compare.js';
+import { wrapped } from '../../src/support/lists.js';
 import { byProminence, failsBeyond, findingsOf, kindOf, refutedByCurve } from './findings.js';
 import { comparisonFiles } from './folder.js';
 import { captionOf, verdictText, widerText } from './mastery-table.js';
+import type { Outline } from './plan.js';
 import type { ComparedAgent } from './score.js';
 
 /** A longer name pushes its own row to the right, and no other. */
@@ -25,32 +27,27 @@ export function terminalTable({ agents, family, rules, role, feed }: Outline) {
   };
 }
 
-const indented = (text: string) => (text.match(/\S.{0,76}(?= |$)|\S+/g) ?? []).map((line) => `  ${line}`);
+/** Whether there is more to say of an agent than its row does. */
+const hasNews = (row: ComparedAgent) =>
+  row.learned ||
+  refutedByCurve(row) ||
+  failsBeyond(row) ||
+  row.accuracyError ||
+  row.policyError ||
+  row.everyHeapCountError;
 
 /** What the table alone would leave out or let a reader mistake. */
 export function closingLines(results: readonly ComparedAgent[], folder: string): string[] {
   const sampled = results.some((result) => MASTERIES.some((name) => result[name].method === 'sampled'));
-  const notes = results.flatMap(({ agent, assumes, accuracyError: error, policyError, everyHeapCountError }) => [
-    ...assumes.map((assumption) => `${agent} assumes: ${assumption}`),
-    ...(policyError ? [`${agent} has no scores of its policy and values: ${policyError}`] : []),
-    ...(everyHeapCountError && !error
-      ? [`${agent} has no verdict on any number of heaps: ${everyHeapCountError}`]
-      : []),
-    ...(error ? [`${agent} has no accuracy curve from heap count ${error.heaps} on: ${error.message}`] : []),
-  ]);
+  const about = (result: ComparedAgent) => [
+    `${result.agent}${kindOf(result)}:`,
+    ...[...findingsOf(result), result.about].flatMap((text) => wrapped(text, 76).map((line) => `  ${line}`)),
+  ];
   const paragraphs = [
     sampled ? ['Sampled scores are estimates, and "unrefuted" is no proof.'] : [],
-    ...results
-      .toSorted(byProminence)
-      .map((result) =>
-        result.learned || refutedByCurve(result) || failsBeyond(result)
-          ? [`${result.agent}${kindOf(result)}:`, ...[...findingsOf(result), result.about].flatMap(indented)]
-          : [],
-      ),
-    notes,
+    ...results.filter(hasNews).sort(byProminence).map(about),
+    results.flatMap(({ agent, assumes }) => assumes.map((assumption) => `${agent} assumes: ${assumption}`)),
   ];
-  return [
-    ...paragraphs.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : [])),
-    `Report: ${comparisonFiles(folder).report}`,
-  ];
+  const lines = paragraphs.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : []));
+  return [...lines, `Report: ${comparisonFiles(folder).report}`];
 }

@@ -1,12 +1,11 @@
 import { applyMove, type Board, isEmpty, isLegal, type Move, moveBetween } from '../../src/game/board.js';
 import { changedHeaps, makeBoard, makeMove } from '../../src/game/notation.js';
-import { nim } from '../../src/game/rules.js';
 import { MASTERIES, type Witness } from '../../src/mastery/result.js';
 import { witnessLines } from '../../src/mastery/text.js';
-import { nimSum, type Solution } from '../../src/solution/solution.js';
+import type { Solution } from '../../src/solution/solution.js';
 import { counted } from '../../src/support/errors.js';
+import { groupsOf, listed } from '../../src/support/lists.js';
 import { type Content, type Html, html } from '../output/html.js';
-import { listed } from './findings.js';
 import type { ComparedAgent } from './score.js';
 
 /** The most moves that are drawn before the mistake. */
@@ -30,7 +29,7 @@ export const WITNESS_STYLE = `
 .witness li>span:only-child{flex:1;contain:inline-size}
 .witness small{display:block}
 .witness details{font-size:.875rem;overflow-wrap:anywhere}
-.witness summary{cursor:pointer;color:#505050}
+.witness summary{color:#505050}
 .wrong{color:#a84300}
 .right{color:#005a8e}`;
 
@@ -49,22 +48,20 @@ export function witnessId(row: ComparedAgent, i: number, key: ScoreKey): string 
   return row[key]?.witness ? `witness-${i + 1}-${SCORES.find((name) => text(name) === text(key))}` : null;
 }
 
-/** The witnesses of row `i`, each given once; null if it has none. */
-export function witnessesHtml(row: ComparedAgent, i: number, solution: Solution): Html | null {
-  const cards = [...new Set(SCORES.map((key) => witnessId(row, i, key)))].flatMap((id) => {
-    if (id === null) return [];
-    const keys = SCORES.filter((key) => witnessId(row, i, key) === id);
+/** The witnesses of row `i`, each given once. */
+export function witnessCards(row: ComparedAgent, i: number, solution: Solution): Html[] {
+  const idOf = (key: ScoreKey) => witnessId(row, i, key) as string;
+  return groupsOf(SCORES.filter(idOf), idOf).map((keys) => {
     const reach = WIDER.find(([key]) => key === keys[0])?.[1];
     const against = reach
       ? `strong mastery of ${reach}`
       : `${listed(MASTERIES.filter((name) => keys.includes(name)))} mastery`;
-    return card(id, `${row.agent}: against ${against}`, row[keys[0]]?.witness as Witness, solution);
+    return card(idOf(keys[0]), `${row.agent}: against ${against}`, row[keys[0]]?.witness as Witness, solution);
   });
-  return cards.length === 0 ? null : html`${cards}\n`;
 }
 
 function card(id: string, heading: string, witness: Witness, solution: Solution): Html {
-  const { rules } = solution;
+  const { rules, summaryName } = solution;
   const boards = witness.history.slice(-1 - DRAWN_MOVES);
   const last = boards[boards.length - 1];
   const skipped = witness.history.length - boards.length + (witness.opening?.moves.length ?? 0);
@@ -77,18 +74,16 @@ function card(id: string, heading: string, witness: Witness, solution: Solution)
     ...ends.flatMap((board) => changedHeaps(last, board)),
   ];
   // The first board, with the places that splits will add.
-  const places = Array.from(
-    { length: Math.max(...ends.map(({ length }) => length)) },
-    (_, heap) => boards[0][heap] ?? 0,
-  );
+  const length = Math.max(...ends.map(({ length }) => length));
+  const places = Array.from({ length }, (_, heap) => boards[0][heap] ?? 0);
   const columns = chooseColumns(places, changed);
   const tallest = Math.max(...columns.map((heap) => (heap === null ? 1 : places[heap])));
   const standing = (board: Board) =>
-    rules === nim
-      ? `nim-sum ${nimSum(board)}`
+    summaryName
+      ? `${summaryName} ${solution.summaryOf(board)}`
       : `the next to move ${solution.isWinning(board) ? 'can win' : 'is lost'}`;
   const line = (kind: string, label: Content, board: Board, before: Board, note = '') =>
-    html`<li class="${kind}"><span>${label}<small>${standing(board)}${rules === nim && note}</small></span>${heapsPicture(board, before, columns, tallest, rules.splits)}</li>`;
+    html`<li class="${kind}"><span>${label}<small>${standing(board)}${summaryName && note}</small></span>${heapsPicture(board, before, columns, tallest, rules.splits)}</li>`;
   const opening = skipped === 0 ? 'Start' : `After ${counted(skipped, 'move')}`;
   const played = moves.map((move, i) => {
     // The agent is to move on the last board, so the move into it was the opponent's.

@@ -17,7 +17,11 @@ import { type Answer, type GradeResult, gradeOf, type Outcome, outcomeOf } from 
 import { rulesSetting } from '../../src/mastery/result.js';
 import { solutionOf } from '../../src/solution/solution.js';
 import { checkInteger, checkOptions, InputError, show } from '../../src/support/errors.js';
+import { groupsOf } from '../../src/support/lists.js';
 import type { OnProgress } from '../../src/support/progress.js';
+import { lineFigure } from '../output/chart.js';
+import { writeFigure } from '../output/figure.js';
+import { ends } from '../output/table.js';
 import { answerIn, openLog } from './answers.js';
 
 export interface GradeOptions {
@@ -125,17 +129,12 @@ export async function gradeWith(
   const unanswered = graded.find(({ outcomes }) => outcomes.length === 0);
   if (unanswered) throw new InputError(`${answers} has no answer for the listed board ${makeBoard(unanswered.board)}`);
 
-  const counts = [...new Set(graded.map(({ board }) => board.length))].sort((a, b) => a - b);
-  const byHeaps = counts.map((heaps) => ({
-    heaps,
-    ...gradeOf(
-      solution,
-      graded.filter(({ board }) => board.length === heaps),
-    ),
-  }));
+  const byHeaps = groupsOf(graded, ({ board }) => board.length)
+    .map((alike) => ({ heaps: alike[0].board.length, ...gradeOf(solution, alike) }))
+    .sort((a, b) => a.heaps - b.heaps);
   const skipped = String(family.boards.length - graded.length);
   const result = { agent: name, ...setting, ...gradeOf(solution, graded), skipped, reused: String(reused), byHeaps };
-  if (out) await (await import('./figure.js')).writeGradeFigure(dirname(out), parse(out).name, result);
+  if (out) await writeFigure(dirname(out), gradeFigure(parse(out).name, result));
   return result;
 }
 
@@ -161,4 +160,19 @@ function readInput({ boards: given, header, answers }: GradeOptions) {
     );
   }
   return { boards, collected, stated };
+}
+
+/** The score by heap count, beside chance, in files named after `stem`. */
+function gradeFigure(stem: string, { agent, rules, byHeaps }: GradeResult) {
+  const counts = byHeaps.map(({ heaps }) => heaps);
+  const domain = [counts[0] - 0.5, Math.max(...counts) + 0.5];
+  return lineFigure({
+    name: `${stem}-by-heaps`,
+    title: 'Winning moves by heap count',
+    caption: `${agent} on the listed winning boards, under the rules ${rules}, with 95% intervals.`,
+    data: byHeaps.map(({ interval, ...row }) => ({ ...row, ...ends(interval) })),
+    x: { field: 'heaps', title: 'Heaps', domain, ticks: counts.length <= 12 ? counts : undefined },
+    y: { field: 'score', title: 'Share of answers that win', scale: 'share' },
+    note: 'Chance is a uniform legal move.',
+  });
 }

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { asInput, readJson } from '../../src/io/files.js';
 import { InputError, messageOf } from '../../src/support/errors.js';
 import { checkFormat, type Format } from '../../src/support/format.js';
@@ -17,4 +18,10 @@ export function checkReplaceable(
   } catch (error) {
     throw new InputError(`${messageOf(error)}; choose another folder, or replace it with --force`);
   }
+}
+
+/** The files in `folder` of the tables or figures whose names match the pattern `names`. */
+export function publishedIn(folder: string, kind: 'table' | 'figure', names: string): string[] {
+  const own = new RegExp(`^(${names})\\.(${kind === 'table' ? 'tex|md|csv' : 'pdf|svg|png|csv|json'})$`);
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => (own.test(file) ? join(folder, file) : []));
 }

@@ -25,6 +25,10 @@ function markupOf(content: Content): string {
   return String(content).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
+/** Nothing for no items. */
+export const list = (items: readonly Content[]) =>
+  items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>\n`)}</ul>`;
+
 /** Links to the files of one figure or table. `stem` is their path from the page, without an extension. */
 export function fileLinks(stem: string, extensions: readonly string[]): Html {
   const links = extensions.map((extension, i) => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeStored } from '../../src/io/files.js';
 import { provenance, provenanceText } from '../../src/io/provenance.js';
-import { type Content, type Html, html, trusted } from './html.js';
+import { type Content, type Html, html, list, trusted } from './html.js';
 import { type Terms, withTerms } from './terms.js';
 
 export interface Page {
@@ -114,7 +114,19 @@ export function writePage(path: string, page: Page): void {
   writeStored(path, makePage(page));
 }
 
-/** A part of a page under a heading, which `#id` links to. */
-export function section(id: string, heading: string, ...content: Content[]): Html {
-  return html`<section aria-labelledby="${id}">\n<h2 id="${id}">${heading}</h2>\n${content}\n</section>\n`;
+/** A part of a page under a heading, which `#id` links to. Without content there is none. */
+export function section(id: string, heading: string, ...content: Content[]): Content {
+  const inside = html`${content}`;
+  return (
+    inside.markup && html`<section aria-labelledby="${id}">\n<h2 id="${id}">${heading}</h2>\n${inside}\n</section>\n`
+  );
 }
+
+/** The hashes of the models behind a page, by name. */
+export function hashList(models: readonly (readonly [name: string, hash: string | null])[]): Content {
+  const items = list(models.flatMap(([name, hash]) => (hash ? html`${name}: <code>${hash}</code>` : [])));
+  return items && html`<details><summary>SHA-256 of each model</summary>${items}</details>`;
+}
+
+export const PAPER = html`Søren Riis, <cite>Overcoming a Learning Bottleneck in Impartial Games: A Circuit Complexity
+Approach</cite> (2026, <a href="https://doi.org/10.5281/zenodo.23289503">doi:10.5281/zenodo.23289503</a>)`;

@@ -4,23 +4,26 @@ import { type Diagram, type Figure, writeFigure } from './figure.js';
 import { type Html, html } from './html.js';
 import { type Datum, makeCsv, makeLatex, makeMarkdown, type Table, tableHtml, tableOf } from './table.js';
 
-interface TableOptions {
-  /** A form better suited to programs, for the CSV file. */
-  readonly data?: Table;
-  readonly cards?: boolean;
-}
-
 /**
  * Writes the parts of a page that lies in `root` as files under `folder` (such as `figures/`), and gives their markup,
  * which links to those. `name` tells this report's LaTeX labels from those of another in the same paper.
+ * A second part of one name is numbered, as `accuracy-2`.
  */
 export function publisher(root: string, name: string, folder = '') {
   const write = (file: string, text: string) => writeStored(join(root, folder, file), text);
   const label = name.replace(/[^\p{L}\p{N}]+/gu, '-').replace(/[^\w-]/gu, (mark) => `u${mark.codePointAt(0)}`);
+  const names: string[] = [];
+  function numbered(stem: string): string {
+    const earlier = names.filter((other) => other === stem).length;
+    names.push(stem);
+    return earlier === 0 ? stem : `${stem}-${earlier + 1}`;
+  }
   return {
-    table(file: string, table: Table, { data = table, cards }: TableOptions = {}): Html {
+    /** `data` is a form better suited to programs, for the CSV file. */
+    table(stem: string, table: Table, { data, cards }: { data?: readonly Datum[]; cards?: boolean } = {}): Html {
+      const file = numbered(stem);
       write(`${file}.md`, makeMarkdown(table));
-      write(`${file}.csv`, makeCsv(data));
+      write(`${file}.csv`, makeCsv(data ? tableOf(file, data) : table));
       write(`${file}.tex`, makeLatex(table, `${label}-${file}`));
       return tableHtml(table, { cards, files: folder + file });
     },
@@ -31,10 +34,11 @@ export function publisher(root: string, name: string, folder = '') {
     /** One at a time, since drawing takes much memory. */
     async figures(...figures: readonly (Figure | Diagram | null)[]): Promise<Html[]> {
       const shown = [];
-      for (const figure of figures) if (figure) shown.push(await writeFigure(join(root, folder), figure, folder));
+      for (const figure of figures) {
+        if (figure)
+          shown.push(await writeFigure(join(root, folder), { ...figure, name: numbered(figure.name) }, folder));
+      }
       return shown;
     },
   };
 }
-
-export type Publisher = ReturnType<typeof publisher>;

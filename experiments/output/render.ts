@@ -4,6 +4,7 @@ import { Resvg } from '@resvg/resvg-js';
 import * as vega from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
 import { packageFile } from '../../src/io/files.js';
+import { remembered } from '../../src/support/remembered.js';
 import { html } from './html.js';
 import { FONT, THEME } from './theme.js';
 
@@ -17,17 +18,13 @@ const font = {
   defaultFontFamily: FONT,
 };
 
-const letterWidths = new Map<string, number>();
+const widthBetweenBars = remembered((text: string) => {
+  const svg = html`<svg xmlns="http://www.w3.org/2000/svg"><text font-size="100">|${text}|</text></svg>`;
+  return (new Resvg(svg.markup, { font }).getBBox()?.width ?? 0) / 100;
+});
 
-/** In units of the font size: the room that the letter takes up between two bars. */
-function letterWidth(letter: string): number {
-  const measure = (text: string) => {
-    const svg = html`<svg xmlns="http://www.w3.org/2000/svg"><text font-size="100">|${text}|</text></svg>`;
-    return (new Resvg(svg.markup, { font }).getBBox()?.width ?? 0) / 100;
-  };
-  if (!letterWidths.has(letter)) letterWidths.set(letter, measure(letter) - measure(''));
-  return letterWidths.get(letter) as number;
-}
+/** In units of the font size. */
+const letterWidth = (letter: string) => widthBetweenBars(letter) - widthBetweenBars('');
 
 /** Text that is longer than its `limit` is cut to that. */
 function textWidth(item: { fontSize?: number; fontWeight?: string; limit?: number }, text: unknown): number {

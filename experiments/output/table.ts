@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
 import { provenance, provenanceText } from '../../src/io/provenance.js';
+import type { Interval, Score } from '../../src/mastery/result.js';
 import { type Content, fileLinks, type Html, html } from './html.js';
 import { tabular } from './latex/tabular.js';
 
@@ -21,6 +22,14 @@ export interface Table<Entry = Cell> {
 export function tableOf(caption: string, data: readonly Datum[]): Table {
   const head = [...new Set(data.flatMap(Object.keys))];
   return { caption, head, rows: data.map((datum) => head.map((key) => datum[key] ?? null)) };
+}
+
+/** An interval as two columns. */
+export const ends = (interval?: Interval | null) => ({ low: interval?.[0] ?? null, high: interval?.[1] ?? null });
+
+/** A mastery's score as columns. */
+export function scoreDatum({ verdict, method, passed, total, score, interval }: Score): Datum {
+  return { verdict, method, passed, total, score, ...ends(interval) };
 }
 
 /** A cell as one line of text that every format can hold. */
@@ -47,16 +56,13 @@ export function makeLatex({ caption, head, rows }: Table, label = 'nimgym'): str
   return `${needs}\n${tabular(cellText(caption), label, grid)}`;
 }
 
-interface TableView {
-  /** On a phone a wide table scrolls sideways; with this, each row becomes a block of labelled cells instead. */
-  readonly cards?: boolean;
-  /** Where its files are, as seen from the page and without an extension. */
-  readonly files?: string;
-}
-
+/**
+ * On a phone a wide table scrolls sideways; with `cards`, each row becomes a block of labelled cells instead.
+ * `files` is where its files are, as seen from the page and without an extension.
+ */
 export function tableHtml(
   { caption, head, rows }: Table<Cell | Content>,
-  { cards = false, files }: TableView = {},
+  { cards, files }: { cards?: boolean; files?: string } = {},
 ): Html {
   const show = (cell: Cell | Content) => (typeof cell === 'boolean' ? String(cell) : cell);
   const row = ([name, ...cells]: readonly (Cell | Content)[]) =>

@@ -3,9 +3,8 @@
 import { oneHeadGuesser } from '../../agents/constructed/rollout.js';
 import { changeCircuit } from '../../src/circuit/changes.js';
 import { evaluator } from '../../src/circuit/evaluator.js';
-import { depthOf } from '../../src/circuit/formula.js';
 import { bitReader, bitsOf } from '../../src/circuit/moves.js';
-import { compile, countGates } from '../../src/circuit/network.js';
+import { compile } from '../../src/circuit/network.js';
 import { randomBoard } from '../../src/game/board.js';
 import type { Interval } from '../../src/mastery/result.js';
 import { nimSum } from '../../src/solution/solution.js';
@@ -13,17 +12,9 @@ import { grouped } from '../../src/support/errors.js';
 import { randomStream } from '../../src/support/random.js';
 import { lineFigure } from '../output/chart.js';
 import { scorer } from '../score.js';
-import {
-  atMost,
-  exactly,
-  type Findings,
-  ILLUSTRATION,
-  type Job,
-  type Part,
-  share,
-  standardErrors,
-} from './findings.js';
-import { noiseFindings } from './noise.js';
+import { atMost, exactly, type Findings, type Job, type Part, share } from './findings.js';
+import { sizeOf } from './networks.js';
+import { ILLUSTRATION, noiseFindings, standardErrors } from './noise.js';
 import { PUBLISHED_THEOREMS } from './published.js';
 
 const SIZES = {
@@ -42,10 +33,8 @@ async function oneHeadFindings(samples: number): Promise<Part> {
     }
   }
   const gaps = rows.map((row) => standardErrors(row.rate, row.bound, samples));
-  const [above, clearly] = [
-    rows.filter((row) => row.rate > row.bound),
-    rows.filter((row) => row.interval[0] > row.bound),
-  ];
+  const above = rows.filter((row) => row.rate > row.bound);
+  const clearly = rows.filter((row) => row.interval[0] > row.bound);
   return {
     conclusion: `A guesser with one rollout head scores within ${Math.max(...gaps).toFixed(1)} standard errors of the paper's bound. Of its ${rows.length} sampled scores, ${above.length} lie above the bound, and ${clearly.length} with their whole 95% interval, where chance alone gives 1 in 40.`,
     setup: [
@@ -99,19 +88,13 @@ function measureChanges(changes: number, heaps: number) {
     const found = bitReader(run(bitsOf([...before, ...after], CHANGE_BITS))).number(CHANGE_BITS);
     if (found !== (nimSum(before) ^ nimSum(after))) wrong++;
   }
-  return {
-    changes,
-    heaps,
-    depth: depthOf(circuit.outputs),
-    layers: network.layers.length,
-    gates: countGates(network),
-    wrong,
-  };
+  return { changes, heaps, ...sizeOf(circuit, network), wrong };
 }
 
 function changeFindings(heapCounts: readonly number[]): Part {
   const rows = [1, 2, 3].flatMap((changes) => heapCounts.map((heaps) => measureChanges(changes, heaps)));
   const depthsAt = (changes: number) => new Set(rows.filter((row) => row.changes === changes).map((row) => row.depth));
+  const wrong = rows.reduce((sum, row) => sum + row.wrong, 0);
   return {
     conclusion: `The depth of the circuit for a few changed heaps ${[1, 2, 3].every((t) => depthsAt(t).size === 1) ? 'does not change' : 'changes'} from ${heapCounts[0]} to ${heapCounts.at(-1)} heaps.`,
     setup: [
@@ -137,11 +120,7 @@ function changeFindings(heapCounts: readonly number[]): Part {
     },
     checks: [
       ...[1, 2, 3].map((t) => exactly(`Bounded changes, t = ${t}: distinct depths over all N`, depthsAt(t).size, 1)),
-      exactly(
-        `Bounded changes: wrong outputs, of ${grouped(rows.length * CHANGE_TRIES)}`,
-        rows.reduce((sum, row) => sum + row.wrong, 0),
-        0,
-      ),
+      exactly(`Bounded changes: wrong outputs, of ${grouped(rows.length * CHANGE_TRIES)}`, wrong, 0),
     ],
     ours: rows,
   };

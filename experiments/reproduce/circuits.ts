@@ -1,13 +1,12 @@
 import { type Evaluator, evaluator } from '../../src/circuit/evaluator.js';
-import { depthOf } from '../../src/circuit/formula.js';
 import type { Shape } from '../../src/circuit/moves.js';
-import { compile, countGates } from '../../src/circuit/network.js';
+import { compile } from '../../src/circuit/network.js';
 import { randomStream } from '../../src/support/random.js';
 import { lineFigure } from '../output/chart.js';
 import type { Figure } from '../output/figure.js';
 import { tableOf } from '../output/table.js';
 import { atMost, type Check, exactly, type Findings, type Job } from './findings.js';
-import { NETWORKS } from './networks.js';
+import { NETWORKS, sizeOf } from './networks.js';
 import { PUBLISHED_BOUNDS } from './published.js';
 
 const SIZES = {
@@ -23,15 +22,8 @@ function measure(network: string, shape: Shape) {
   const random = randomStream(0, `circuits ${shape.heaps} ${shape.bits}`);
   let run: Evaluator | undefined;
   const agrees = () => NETWORKS[network].agrees(shape, random, () => (run ??= evaluator(compiled)));
-  return {
-    network,
-    ...shape,
-    depth: depthOf(circuit.outputs),
-    layers: compiled.layers.length,
-    gates: countGates(compiled),
-    stateBits: circuit.stateBits ?? null,
-    differingMoves: Array.from({ length: TRIES }, agrees).filter((same) => !same).length,
-  };
+  const differingMoves = Array.from({ length: TRIES }, agrees).filter((same) => !same).length;
+  return { network, ...shape, ...sizeOf(circuit, compiled), stateBits: circuit.stateBits ?? null, differingMoves };
 }
 
 type Row = ReturnType<typeof measure>;
@@ -40,28 +32,16 @@ function checksOf(network: string, all: readonly Row[]): Check[] {
   const rows = all.filter((row) => row.network === network);
   const most = (key: 'depth' | 'layers') => Math.max(...rows.map((row) => row[key]));
   // With one heap or one bit, some gates have nothing to read, and a network may be shallower.
-  const plural = rows.filter((row) => row.heaps > 1 && row.bits > 1);
-  const bound = PUBLISHED_BOUNDS[network];
-  const formula = NETWORKS[network].stateBits;
+  const layerCounts = new Set(rows.filter((row) => row.heaps > 1 && row.bits > 1).map((row) => row.layers));
+  const [bound, formula] = [PUBLISHED_BOUNDS[network], NETWORKS[network].stateBits];
+  const offFormula = rows.filter((row) => row.stateBits !== formula?.(row));
+  const differing = rows.reduce((sum, row) => sum + row.differingMoves, 0);
   return [
     bound && atMost(`${network}: Boolean depth`, most('depth'), bound.depth),
     bound && atMost(`${network}: layers`, most('layers'), bound.layers),
-    exactly(
-      `${network}: distinct layer counts where N and B exceed 1`,
-      new Set(plural.map((row) => row.layers)).size,
-      1,
-    ),
-    formula &&
-      exactly(
-        `${network}: sizes whose state is off the paper's formula`,
-        rows.filter((row) => row.stateBits !== formula(row)).length,
-        0,
-      ),
-    exactly(
-      `${network}: outputs unlike its plain version's, of ${rows.length * TRIES}`,
-      rows.reduce((sum, row) => sum + row.differingMoves, 0),
-      0,
-    ),
+    exactly(`${network}: distinct layer counts where N and B exceed 1`, layerCounts.size, 1),
+    formula && exactly(`${network}: sizes whose state is off the paper's formula`, offFormula.length, 0),
+    exactly(`${network}: outputs unlike its plain version's, of ${rows.length * TRIES}`, differing, 0),
   ].filter((check) => check !== undefined);
 }
 

@@ -6,7 +6,7 @@ import { counted } from '../../src/support/errors.js';
 import type { OnProgress } from '../../src/support/progress.js';
 import type { Figure } from '../output/figure.js';
 import { html } from '../output/html.js';
-import { type Page, section, writePage } from '../output/page.js';
+import { hashList, PAPER, type Page, section, writePage } from '../output/page.js';
 import { publisher } from '../output/publish.js';
 import type { Table } from '../output/table.js';
 import type { ReproductionName, Scale } from './names.js';
@@ -18,8 +18,11 @@ export interface Job {
   readonly scale: Scale;
   /** Its own folder. Training runs go into `runs` there. */
   readonly folder: string;
+  /** Replaces results and runs of another scale. */
   readonly force?: boolean;
+  /** For `restoration` and `seeds`: trains nothing, and reports their runs as far as they have come. */
   readonly soFar?: boolean;
+  /** For `barrier`: more agents to score, named as for `loadAgent`. */
   readonly agents?: readonly string[];
   readonly onProgress?: OnProgress;
 }
@@ -53,33 +56,22 @@ export interface Findings {
 /** The share of a page that is about one result. */
 export type Part = Pick<Findings, 'conclusion' | 'setup' | 'figures' | 'tables' | 'checks' | 'ours'>;
 
-export const ILLUSTRATION = 'An illustration of a theorem, not a proof of it.';
-
-/** How far a sampled share lies from the true one. */
-export const standardErrors = (measured: number, truth: number, samples: number): number =>
-  Math.abs(measured - truth) / Math.sqrt((truth * (1 - truth)) / samples);
-
 /** A result that is missing or not a number fails. */
-export function between(what: string, measured: number | undefined, least: number, most: number): Check {
-  const [low, high] = [least, most].map((end) => Number(end.toPrecision(4)));
-  const tolerance =
-    low === high
-      ? `exactly ${low}`
-      : most === Infinity
-        ? `at least ${low}`
-        : least === -Infinity
-          ? `at most ${high}`
-          : `${low} to ${high}`;
-  const passed = measured !== undefined && measured >= least && measured <= most;
-  return { what, measured: Number.isFinite(measured) ? (measured as number) : null, tolerance, passed };
+function check(what: string, measured: number | undefined, tolerance: string, test: (value: number) => boolean): Check {
+  const value = Number.isFinite(measured) ? (measured as number) : null;
+  return { what, measured: value, tolerance, passed: value !== null && test(value) };
 }
 
+const short = (limit: number) => Number(limit.toPrecision(4));
+
+export const between = (what: string, measured: number | undefined, least: number, most: number) =>
+  check(what, measured, `${short(least)} to ${short(most)}`, (value) => value >= least && value <= most);
 export const atLeast = (what: string, measured: number | undefined, least: number) =>
-  between(what, measured, least, Infinity);
+  check(what, measured, `at least ${short(least)}`, (value) => value >= least);
 export const atMost = (what: string, measured: number | undefined, most: number) =>
-  between(what, measured, -Infinity, most);
-export const exactly = (what: string, measured: number | undefined, value: number) =>
-  between(what, measured, value, value);
+  check(what, measured, `at most ${short(most)}`, (value) => value <= most);
+export const exactly = (what: string, measured: number | undefined, wanted: number) =>
+  check(what, measured, `exactly ${wanted}`, (value) => value === wanted);
 
 export function sameText(what: string, measured: string, published: string): Check {
   return { what, measured, tolerance: `exactly ${published}`, passed: measured === published };
@@ -141,11 +133,8 @@ export async function writeFindings(
       interactive?.body,
       section('results', 'Results', await figures(...findings.figures), tables),
       section('checks', 'Checks', table('checks', checksTable(checks), { cards: true })),
-      hashes.length > 0 &&
-        html`<details><summary>SHA-256 of each model</summary>
-<ul>${hashes.map(([path, hash]) => html`<li><code>${hash} ${path}</code></li>`)}</ul></details>`,
-      html`<p><small>“The paper” is Søren Riis, <cite>Overcoming a Learning Bottleneck in Impartial Games: A Circuit
-Complexity Approach</cite> (2026, doi:10.5281/zenodo.23289503). Values marked “paper” are copied from it.
+      hashList(hashes),
+      html`<p><small>“The paper” is ${PAPER}. Values marked “paper” are copied from it.
 <code>npx nimgym reproduce ${name} --scale ${scale} --out DIR</code> measures ours.</small></p>`,
     ],
   });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { grouped } from '../../src/support/errors.js';
-import { chanceLayers, chanceRate } from '../output/accuracy.js';
-import { along, keyed } from '../output/chart.js';
+import { distinct, groupsOf } from '../../src/support/lists.js';
+import { chanceRate } from '../output/accuracy.js';
+import { along, chanceLayers, keyed } from '../output/chart.js';
 import type { Figure } from '../output/figure.js';
 import type { Cell } from '../output/table.js';
 import { COLOURS } from '../output/theme.js';
@@ -87,7 +88,7 @@ function spread(rows: readonly Row[], column: number): string {
   return (least === most ? String(least) : `${share(median(values), 3)} (${least}–${most})`) + mark;
 }
 
-function summary(learner: string, rows: readonly Row[]): Cell[] {
+function summary(rows: readonly Row[]): Cell[] {
   const of = (figure: (row: Row) => number) => median(rows.map(figure));
   const costs = [
     millions(of((row) => row.tokens)),
@@ -96,7 +97,7 @@ function summary(learner: string, rows: readonly Row[]): Cell[] {
     Number(of((row) => row.seconds).toFixed(1)),
   ];
   return [
-    learner,
+    rows[0].learner,
     rows.length,
     rows.some((row) => row.verdict) ? proved(rows) : 'no prover',
     ...HEAPS.map((_, i) => spread(rows, i)),
@@ -118,7 +119,7 @@ function checksOf(scale: Scale, of: (learner: string) => Row[]): Check[] {
 
 function headlineFigure(rows: readonly Row[], samples: string): Figure {
   return {
-    name: 'headline',
+    name: 'winning-moves',
     title: 'Winning moves on 100 heaps, seed by seed',
     caption: `Each mark is one network on ${samples} sampled boards, far past its training size. Its shape gives the verdict for any number of heaps. Chance is a uniform legal move on heaps of 4 bits.`,
     data: rows.map(({ learner, seed, verdict, accuracy }) => ({
@@ -148,12 +149,9 @@ function headlineFigure(rows: readonly Row[], samples: string): Figure {
 
 export async function run({ scale, folder, force, onProgress }: Job, spec = sweepAt(scale)): Promise<Findings> {
   const { runs } = await runSweep(spec, { out: join(folder, 'sweep'), force, onProgress });
-  const rows = [...new Set(runs.map(({ group }) => group))].flatMap((name) => {
-    const own = runs.filter(({ group }) => group === name);
-    const scored = new Set(own[0].measures.map((measure) => measure.weights));
-    return [...scored].flatMap((weights) => own.map((one) => rowOf(one, weights)));
-  });
-  const learners = [...new Set(rows.map((row) => row.learner))];
+  const rows = groupsOf(runs, ({ group }) => group).flatMap((own) =>
+    distinct(own[0].measures.map(({ weights }) => weights)).flatMap((weights) => own.map((one) => rowOf(one, weights))),
+  );
   const of = (learner: string) => rows.filter((row) => row.learner === learner);
   const accuracies = HEAPS.map((heaps) => `${grouped(heaps)} heaps`);
   const costs = ['Trained tokens (M)', 'Lookahead tokens (M)', 'Parameters', 'CPU seconds'];
@@ -165,13 +163,13 @@ export async function run({ scale, folder, force, onProgress }: Job, spec = swee
         'The supervised GRU trains on at most 12 heaps and is told the winning moves and the nim-sum. No GRU here is stabilised.',
       '“Proved” is strong mastery of the network, rounded if training rounds it, at its own width and on any number of heaps. ' +
         `The columns of heaps give the share of winning moves on ${samples} uniform winning boards; they are samples, and prove nothing.`,
-      `CPU seconds are those of the training thread, on ${[...new Set(rows.map((row) => row.cpu))].join(' and ')}.`,
+      `CPU seconds are those of the training thread, on ${distinct(rows.map((row) => row.cpu)).join(' and ')}.`,
     ],
     tables: {
       headline: {
         caption: 'Medians over the seeds, with the least and the greatest in brackets; † includes a refuted network',
         head: ['Learner', 'Seeds', 'Proved', ...accuracies, ...costs],
-        rows: learners.map((learner) => summary(learner, of(learner))),
+        rows: groupsOf(rows, ({ learner }) => learner).map(summary),
       },
       seeds: {
         caption: 'Every seed; † is a perfect sample of a refuted network',

@@ -3,41 +3,27 @@ import { join } from 'node:path';
 import { makeFolder } from '../../src/io/files.js';
 import { withLock } from '../../src/io/lock.js';
 import { checkOptions, InputError, parseChoice } from '../../src/support/errors.js';
-import type { OnProgress } from '../../src/support/progress.js';
 import { checkReplaceable } from '../output/folder.js';
-import {
-  type Findings,
-  type Job,
-  REPRODUCTION_FORMAT,
-  type Reproduction,
-  resultsFile,
-  writeFindings,
-} from './findings.js';
+import { type Job, REPRODUCTION_FORMAT, type Reproduction, resultsFile, writeFindings } from './findings.js';
 import { REPRODUCTIONS, type ReproductionName, SCALES, type Scale } from './names.js';
 
-export interface ReproduceOptions {
+export interface ReproduceOptions extends Omit<Job, 'scale' | 'folder'> {
   /** Default: all of them. */
   readonly names?: readonly string[];
   /** Default `quick`. */
   readonly scale?: Scale;
   /** Each name gets a folder in this one. */
   readonly out: string;
-  /** Replaces results and runs of another scale. */
-  readonly force?: boolean;
-  /** For `restoration`: trains nothing, and reports its runs as far as they have come. */
-  readonly soFar?: boolean;
-  /** For `barrier`: more agents to score, named as for `loadAgent`. */
-  readonly agents?: readonly string[];
-  readonly onProgress?: OnProgress;
 }
 
 // Loaded on demand: `trace`, `circuits` and `bounds` need no trainer.
-const RUNNERS: Record<ReproductionName, () => Promise<{ run(job: Job): Findings | Promise<Findings> }>> = {
+const RUNNERS = {
   trace: () => import('./trace.js'),
   circuits: () => import('./circuits.js'),
   barrier: () => import('./barrier.js'),
   bounds: () => import('./bounds.js'),
   restoration: () => import('./restoration.js'),
+  seeds: () => import('./restoration-seeds.js'),
   shootout: () => import('./shootout.js'),
   headline: () => import('./headline.js'),
 };
@@ -50,15 +36,13 @@ export async function reproduce(options: ReproduceOptions): Promise<Reproduction
   const all = Object.keys(REPRODUCTIONS) as ReproductionName[];
   const names = options.names?.length ? [...new Set(options.names.map((name) => parseChoice('name', name, all)))] : all;
   const scale = parseChoice('scale', options.scale ?? 'quick', SCALES);
-  if (soFar && names.join() !== 'restoration') throw new InputError('--so-far goes with the name restoration alone');
+  if (soFar && !names.every((name) => name === 'restoration' || name === 'seeds'))
+    throw new InputError('--so-far goes with the names restoration and seeds alone');
   if (agents?.length && !names.includes('barrier')) throw new InputError('--agent goes with the name barrier');
   for (const folder of force ? [] : names.map((name) => join(out, name))) {
-    const isOther = (held: object | null) => held !== null && (held as Reproduction).scale !== scale;
-    checkReplaceable(
-      resultsFile(folder),
-      REPRODUCTION_FORMAT,
-      (held) => isOther(held) && `${folder} holds results of another scale`,
-    );
+    const conflict = (held: object | null) =>
+      held !== null && (held as Reproduction).scale !== scale && `${folder} holds results of another scale`;
+    checkReplaceable(resultsFile(folder), REPRODUCTION_FORMAT, conflict);
   }
   makeFolder(out);
   for (const name of names) if (existsSync(join(out, name))) makeFolder(join(out, name));

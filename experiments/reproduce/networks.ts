@@ -9,8 +9,9 @@ import { twoFrameCircuit } from '../../agents/constructed/two-frame-net.js';
 import { indexBits } from '../../src/agent/bidder.js';
 import { decide } from '../../src/agent/decide.js';
 import type { Evaluator } from '../../src/circuit/evaluator.js';
-import type { Circuit } from '../../src/circuit/formula.js';
+import { type Circuit, depthOf } from '../../src/circuit/formula.js';
 import { bitReader, bitsOf, type Shape } from '../../src/circuit/moves.js';
+import { type compile, countGates } from '../../src/circuit/network.js';
 import { applyMove, type Board, type Move, randomBoard, randomMove } from '../../src/game/board.js';
 import { makeMove } from '../../src/game/notation.js';
 import { cancelOrFallback } from '../../src/solution/solution.js';
@@ -22,6 +23,10 @@ export interface Subject {
   stateBits?(shape: Shape): number;
   /** Whether it does as its plain version does on one random input. `network` gives the compiled network. */
   agrees(shape: Shape, random: Random, network: () => Evaluator): boolean;
+}
+
+export function sizeOf(circuit: Circuit, network: ReturnType<typeof compile>) {
+  return { depth: depthOf(circuit.outputs), layers: network.layers.length, gates: countGates(network) };
 }
 
 const sameMove = (a: Move | null, b: Move | null) => makeMove(a) === makeMove(b);

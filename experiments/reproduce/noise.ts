@@ -6,12 +6,18 @@ import { binomialTails } from '../../src/mastery/interval.js';
 import { grouped } from '../../src/support/errors.js';
 import { type Random, randomStream } from '../../src/support/random.js';
 import { lineFigure } from '../output/chart.js';
-import { atMost, between, exactly, ILLUSTRATION, type Part, share, standardErrors } from './findings.js';
+import { atMost, between, exactly, type Part, share } from './findings.js';
 import { PUBLISHED_THEOREMS } from './published.js';
 
 const { epsilon: EPSILON, steps: EXAMPLE_STEPS, survival: EXAMPLE } = PUBLISHED_THEOREMS.noise;
 const LENGTHS = [1, 10, 25, 50, 75, 100, 150, 200];
 const [HEAPS, TOP] = [20, 15];
+
+export const ILLUSTRATION = 'An illustration of a theorem, not a proof of it.';
+
+/** How far a sampled share lies from the true one. */
+export const standardErrors = (measured: number, truth: number, samples: number): number =>
+  Math.abs(measured - truth) / Math.sqrt((truth * (1 - truth)) / samples);
 
 /** a in the paper: the outcome survives with probability (1 + a)/2. */
 export const bias = (epsilon: number, steps: number): number => (1 - 2 * epsilon) ** steps;

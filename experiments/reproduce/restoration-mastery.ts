@@ -37,7 +37,8 @@ export async function scoreInPlay(agent: Agent, heaps: number, samples?: number,
   const [ask, family] = [scorer(agent, { onProgress }), { heaps, bits: BITS }];
   const both = await ask.mastery(family, { samples });
   // Only the second player's winning starts have nim-sum 0, from where restoration alone wins the game.
-  const { weak } = await ask.mastery(family, { samples, role: 'second', only: ['weak'] });
+  // Restoration is asked too, for its witness: one that no sampled game meets may refute weak mastery as well.
+  const { weak } = await ask.mastery(family, { samples, role: 'second', only: ['weak', 'restoration'] });
   return { ...both, weakAsSecond: weak, byFirstHeap: await errorsByFirstHeap(agent, heaps, samples ?? 50_000) };
 }
 

@@ -16,12 +16,22 @@ function paperAccuracy(epoch: number): Cell[] {
   ];
 }
 
-const SCORED = {
+export const SCORED = {
   strong: 'strong',
   weak: 'weak',
   weakAsSecond: 'weak, as second player',
   restoration: 'restoration',
 } as const;
+
+export const firstHeapTable = (masteries: readonly InPlay[]): Table => ({
+  caption:
+    'Errors after a uniform move from a uniform board of nim-sum 0. No example starts from a board whose first heap is 15',
+  head: ['Agent', 'First heap 15', 'Any other first heap'],
+  rows: masteries.map(({ agent, byFirstHeap: { full, other } }) => [
+    agent,
+    ...[full, other].map(({ errors, tested }) => `${grouped(errors)} of ${grouped(tested)}`),
+  ]),
+});
 
 /** `beside` says whether the runs are at the paper's scale, so that its values belong in the same rows. */
 export function restorationTables(
@@ -87,15 +97,7 @@ export function restorationTables(
         methodText(score),
       ]),
     },
-    'first-heap': {
-      caption:
-        'Errors after a uniform move from a uniform board of nim-sum 0. No example starts from a board whose first heap is 15',
-      head: ['Agent', 'First heap 15', 'Any other first heap'],
-      rows: masteries.map(({ agent, byFirstHeap: { full, other } }) => [
-        agent,
-        ...[full, other].map(({ errors, tested }) => `${grouped(errors)} of ${grouped(tested)}`),
-      ]),
-    },
+    'first-heap': firstHeapTable(masteries),
     witnesses: {
       caption: "The two-frame network's witnesses. Heaps are counted from 0",
       head: ['Mastery', 'Witness'],

@@ -16,7 +16,7 @@ import { scoreInPlay } from './restoration-mastery.js';
 import { restorationTables } from './restoration-tables.js';
 import { runFolder, trainRuns } from './runs.js';
 
-const SIZES = {
+export const SIZES = {
   quick: { heaps: 10, examples: 200_000, epochs: 30 },
   paper: { heaps: 20, examples: 1_000_000, epochs: 200 },
 };
@@ -30,7 +30,7 @@ interface Run {
 }
 
 /** The finished run, or else its last checkpoint. */
-function heldRun(job: Job, name: string, settings: Settings): Run {
+export function heldRun(job: Job, name: string, settings: Settings): Run {
   const { model, checkpoint } = checkRunFolder(settings, runFolder(job, name));
   const logged = ({ config, metrics }: Checkpoint | StoredModel) => ({
     config: config as RestorationConfig,
@@ -41,6 +41,9 @@ function heldRun(job: Job, name: string, settings: Settings): Run {
   const { steps } = checkpoint.state as { steps: number };
   return { ...logged(checkpoint), weights: under('weights/', checkpoint.tensors), steps };
 }
+
+export const plateauOf = (epochs: readonly Epoch[]) =>
+  epochs.filter((row) => row.validation >= 0.5 && row.validation <= 0.58);
 
 /** The tolerances leave room for another seed: when the plateau ends, which varies most, is shown but not checked. */
 export function restorationChecks({ one, two }: Curves, planned: number, scale: Job['scale']): Check[] {
@@ -58,11 +61,7 @@ export function restorationChecks({ one, two }: Curves, planned: number, scale: 
     ...common,
     atLeast('One frame: lowest test accuracy', Math.min(...oneFrame), 0.06),
     between('Two frames: test accuracy at epoch 1', at(1)?.test, 0.18, 0.24),
-    atLeast(
-      'Two frames: epochs on the plateau, 0.50 to 0.58',
-      two.filter((row) => row.validation >= 0.5 && row.validation <= 0.58).length,
-      5,
-    ),
+    atLeast('Two frames: epochs on the plateau, 0.50 to 0.58', plateauOf(two).length, 5),
     atLeast(
       'Two frames: share of errors in the lowest bit alone at epoch 23',
       errors && (lowestBitOnly ?? 0) / errors,
@@ -71,8 +70,8 @@ export function restorationChecks({ one, two }: Curves, planned: number, scale: 
   ];
 }
 
-/** Both networks in play, and the constructed rule that the two-frame one is meant to find. */
-async function masteries(job: Job, runs: Readonly<Record<string, Run>>, heaps: number, samples?: number) {
+/** The networks in play, and last the constructed rule that two frames are meant to find. */
+export async function masteries(job: Job, runs: Readonly<Record<string, Run>>, heaps: number, samples?: number) {
   const ops = await loadOps();
   const networks = Object.entries(runs).map(([name, run]) => mlpAgent(restoration, ops, run.config, run.weights, name));
   const results = [];

@@ -7,8 +7,7 @@ import { type Board, randomBoard } from '../../src/game/board.js';
 import { isWinning, nimSum } from '../../src/solution/solution.js';
 import { grouped } from '../../src/support/errors.js';
 import { randomStream } from '../../src/support/random.js';
-import { chanceLayers } from '../output/accuracy.js';
-import { along, distinct, keyed } from '../output/chart.js';
+import { along, chanceLayers, coloured } from '../output/chart.js';
 import type { Figure } from '../output/figure.js';
 import { COLOURS } from '../output/theme.js';
 import { atLeast, between, type Check, exactly, type Findings, type Job, share } from './findings.js';
@@ -90,16 +89,12 @@ function checksOf(exact: Scores, learned: Scores, winningBoards: number): Check[
     const margin = (3 * spread) / Math.sqrt(winningBoards);
     return between(`${what} (theory ± 3 standard errors)`, measured, theory - margin, theory + margin);
   };
-  const { recall } = THEORY.oneHead;
+  const { recall, accuracy } = THEORY.oneHead;
+  const spread = Math.sqrt(recall * (1 - recall));
   return [
     ...Object.entries({ Exact: exact, Learned: learned }).flatMap(([kind, { oneHead, allHeads }]) => [
-      near(`${kind}, one head: recall`, oneHead.recall, recall, Math.sqrt(recall * (1 - recall))),
-      near(
-        `${kind}, one head: accuracy`,
-        oneHead.accuracy,
-        THEORY.oneHead.accuracy,
-        Math.sqrt(recall * (1 - recall)) / 2,
-      ),
+      near(`${kind}, one head: recall`, oneHead.recall, recall, spread),
+      near(`${kind}, one head: accuracy`, oneHead.accuracy, accuracy, spread / 2),
       near(`${kind}, all heads: mean rollouts`, allHeads.rollouts, THEORY.allHeads.rollouts, ROLLOUT_SPREAD / 2),
     ]),
     exactly('Exact, all heads: accuracy', exact.allHeads.accuracy, 1),
@@ -112,18 +107,15 @@ const LEARNED = 'ours, learned';
 const PAPER = 'paper (N = 20)';
 const COLOUR_OF = { 'ours, exact': COLOURS.sky, [LEARNED]: COLOURS.blue, [PAPER]: COLOURS.grey, theory: COLOURS.black };
 
-/** Bars of `value` for each `source`, in groups. */
-function bars(figure: Omit<Figure, 'spec'>, group: string, title: string): Figure {
-  const domain = distinct(figure.data.map((datum) => datum.source as keyof typeof COLOUR_OF));
+/** Bars of `value` for each `source`, in groups by the field `group`. */
+function bars({ group, axis, ...figure }: Omit<Figure, 'spec'> & { group: string; axis: string }): Figure {
+  const shown = Object.entries(COLOUR_OF).filter(([source]) => figure.data.some((datum) => datum.source === source));
+  const color = coloured('source', Object.fromEntries(shown));
   const encoding = {
     x: { field: group, type: 'nominal', sort: null, title: null, axis: { labelAngle: 0 } },
-    xOffset: { field: 'source', sort: domain },
-    y: along({ field: 'value', title, scale: 'share' }),
-    color: keyed(
-      'source',
-      domain,
-      domain.map((source) => COLOUR_OF[source]),
-    ),
+    xOffset: { field: 'source', sort: color.scale.domain },
+    y: along({ field: 'value', title: axis, scale: 'share' }),
+    color,
   } as const;
   return { ...figure, spec: { layer: [{ mark: 'bar', encoding }, ...chanceLayers(0.5)] } };
 }
@@ -140,40 +132,34 @@ function shootoutFigures(exact: Scores, learned: Scores): Figure[] {
   const sources = sourcesOf(exact, learned);
   const matched = Object.entries({ [LEARNED]: learned, [PAPER]: published });
   return [
-    bars(
-      {
-        name: 'accuracy',
-        title: 'Telling winning boards from losing ones',
-        caption: 'One exact head sees only the lowest bit of the nim-sum; four see all of it.',
-        data: CLASSIFIERS.flatMap(([key, heads]) =>
-          sources.map(([source, scores]) => ({ heads, source, value: scores[key].accuracy })),
-        ),
-      },
-      'heads',
-      'Accuracy',
-    ),
-    bars(
-      {
-        name: 'agreement',
-        title: "Learned rollouts with the exact head's winner",
-        caption: 'A head that has learned nothing of the winner scores about one half.',
-        data: matched.flatMap(([source, { agreement }]) =>
-          agreement.map((value, j) => ({ head: `Head ${j}`, source, value })),
-        ),
-      },
-      'head',
-      'Share of test boards',
-    ),
+    bars({
+      name: 'accuracy',
+      title: 'Telling winning boards from losing ones',
+      caption: 'One exact head sees only the lowest bit of the nim-sum; four see all of it.',
+      data: CLASSIFIERS.flatMap(([key, heads]) =>
+        sources.map(([source, scores]) => ({ heads, source, value: scores[key].accuracy })),
+      ),
+      group: 'heads',
+      axis: 'Accuracy',
+    }),
+    bars({
+      name: 'agreement',
+      title: "Learned rollouts with the exact head's winner",
+      caption: 'A head that has learned nothing of the winner scores about one half.',
+      data: matched.flatMap(([source, { agreement }]) =>
+        agreement.map((value, j) => ({ head: `Head ${j}`, source, value })),
+      ),
+      group: 'head',
+      axis: 'Share of test boards',
+    }),
   ];
 }
 
 export async function run(job: Job, { boards: count, ...size } = SIZES[job.scale]): Promise<Findings> {
   const [model] = await trainRuns(job, { heads: { method: 'imitation', bits: HEADS.length, ...size } });
   const boards = balancedBoards(size.heaps, HEADS.length, count);
-  const exact = scoreShootouts(
-    boards,
-    HEADS.map((head) => boards.map((board) => rolloutOutcome(board, head))),
-  );
+  const outcomes = HEADS.map((head) => boards.map((board) => rolloutOutcome(board, head)));
+  const exact = scoreShootouts(boards, outcomes);
   const learned = await scoreLearned(model, boards, job);
   const sources = sourcesOf(exact, learned);
   const xorText = ({ bits }: Scores['channels'][number]) => bits.map((k) => `bit ${k}`).join(' ⊕ ');

@@ -63,7 +63,7 @@ export function readPlan(out: string): Plan {
   if (!existsSync(planFile(out))) throw new InputError(`${out} is not a sweep's folder: it holds no sweep.json`);
   const plan = readRecord('plan', planFile(out));
   const isOlder = (readJson(planFile(out)) as Format).version < 3;
-  return isOlder && plan.conditions.some(({ config }) => config.stabilise === false)
+  return isOlder && plan.conditions.some(({ config }) => config.stabilise === false || config.rulesDigest)
     ? { ...plan, predatesStabilising: true }
     : plan;
 }

@@ -1,12 +1,14 @@
 // A measure is one fully stated way to score a run. Runs are compared only on equal measures.
+
 import { z } from 'zod';
 import { FEEDS } from '../../src/agent/agent.js';
 import { barrierFamily, checkFamily, ROLES } from '../../src/game/family.js';
 import { parseBoard } from '../../src/game/notation.js';
 import { MASTERIES } from '../../src/mastery/result.js';
 import { InputError } from '../../src/support/errors.js';
+import { remembered } from '../../src/support/remembered.js';
 import { gameOf } from './settings.js';
-import { DEFAULT_ACCURACY, DEFAULT_SCORE, type MasterySpec, PROVERS, type ScoreSpec } from './spec.js';
+import { DEFAULT_ACCURACY, DEFAULT_SCORE, type FamilyEntry, PROVERS, type ScoreSpec } from './spec.js';
 
 /** `final` is the model that plays; `unrounded` is its weights before any rounding. */
 const weights = z.enum(['final', 'unrounded']);
@@ -63,13 +65,11 @@ export type Measure = z.output<typeof measureSchema>;
 export type AccuracyMeasure = z.output<typeof accuracyMeasure>;
 export type FamilyMeasure = z.output<typeof masteryMeasure | typeof policyMeasure>;
 
-const keys = new WeakMap<Measure, string>();
-
 /** Equal for measures that give equal scores. A name is only a heading. */
-export function measureKey(measure: Measure): string {
-  if (!keys.has(measure)) keys.set(measure, JSON.stringify({ ...measureSchema.parse(measure), name: undefined }));
-  return keys.get(measure) as string;
-}
+export const measureKey = remembered(
+  (measure: Measure) => JSON.stringify({ ...measureSchema.parse(measure), name: undefined }),
+  new WeakMap(),
+);
 
 export function distinctMeasures<M extends Measure>(measures: readonly M[]): M[] {
   return [...new Map(measures.map((measure) => [measureKey(measure), measure])).values()];
@@ -89,7 +89,7 @@ export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
   const { accuracy, mastery = [], policy = [], proof, unrounded, seed, budget } = { ...DEFAULT_SCORE, ...stated };
   const shared = { weights: 'final', ...(spec.rules !== undefined && gameOf(spec.rules, base)) } as const;
   const rising = (sizes?: number[]) => sizes?.toSorted((a, b) => a - b);
-  const on = (entry: Omit<MasterySpec, 'feed' | 'only'>) => {
+  const on = (entry: FamilyEntry) => {
     const { name, method, role, samples } = entry;
     return { ...shared, name, family: familyOf(entry), method, role, samples, seed, budget };
   };
@@ -113,13 +113,7 @@ export function measuresOf(spec: ScoreSpec, base: string): Measure[] {
   return distinctMeasures(all.map((measure) => measureSchema.parse(measure)));
 }
 
-function familyOf({
-  heaps,
-  boards,
-  barrier,
-  bits,
-  method,
-}: Omit<MasterySpec, 'feed' | 'only'>): FamilyMeasure['family'] {
+function familyOf({ heaps, boards, barrier, bits, method }: FamilyEntry): FamilyMeasure['family'] {
   if ([heaps, boards, barrier].filter((key) => key !== undefined).length !== 1) {
     throw new InputError('a family needs either heaps or boards or barrier');
   }

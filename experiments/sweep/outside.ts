@@ -10,7 +10,7 @@ import type { Metrics } from '../../agents/learned/trainer.js';
 import { resolveAgent } from '../../agents/load.js';
 import { makeFolder, readJson, readText, VERSION } from '../../src/io/files.js';
 import { provenance } from '../../src/io/provenance.js';
-import { InputError, quote } from '../../src/support/errors.js';
+import { quote, readingAt } from '../../src/support/errors.js';
 import { parseWith } from '../../src/support/schema.js';
 import { type Digests, outsideFolder } from './inputs.js';
 import { curveOf, type Trained } from './result.js';
@@ -100,13 +100,9 @@ function readLog(path: string): Metrics[] {
   const rows: Metrics[] = [];
   for (const [i, line] of readText(path).split('\n').entries()) {
     if (line.trim() === '') continue;
-    let value: unknown;
-    try {
-      value = JSON.parse(line.replace(/(?<=:\s*)(NaN|-?Infinity)(?=\s*[,}])/g, 'null'));
-    } catch {
-      throw new InputError(`${path}, line ${i + 1} is not JSON`);
-    }
-    const row = parseWith(rowSchema, value, `${path}, line ${i + 1}`) as Metrics;
+    const [place, json] = [`${path}, line ${i + 1}`, line.replace(/(?<=:\s*)(NaN|-?Infinity)(?=\s*[,}])/g, 'null')];
+    const value = readingAt(`${place} is not JSON`, () => JSON.parse(json));
+    const row = parseWith(rowSchema, value, place) as Metrics;
     while ((rows.at(-1)?.step ?? Number.NEGATIVE_INFINITY) >= row.step) rows.pop();
     rows.push(row);
   }

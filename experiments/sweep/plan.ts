@@ -8,7 +8,7 @@ import { bidderAgent } from '../../src/agent/bidder.js';
 import { familyFor } from '../../src/agent/fit.js';
 import type { FamilySpec } from '../../src/game/family.js';
 import { checkMastery } from '../../src/mastery/mastery.js';
-import { grouped, InputError, quote } from '../../src/support/errors.js';
+import { grouped, InputError, quote, readingAt } from '../../src/support/errors.js';
 import {
   type AccuracyMeasure,
   accuracyMeasure,
@@ -50,23 +50,15 @@ export const planSchema = z.object({
 export type Condition = z.output<typeof conditionSchema>;
 export type Plan = z.output<typeof planSchema>;
 
-export interface PlannedRun {
-  /** The name of its folder and of its result file. */
-  readonly id: string;
-  readonly condition: string;
-  readonly group: string | null;
-  readonly seed: number;
-  readonly config: Config;
-  readonly measures: readonly Measure[];
-  readonly timeout?: number;
-}
+export type PlannedRun = ReturnType<typeof runsOf>[number];
 
-export function runsOf(plan: Plan): PlannedRun[] {
+/** A run's `id` is the name of its folder and of its result file. */
+export function runsOf(plan: Plan) {
   return plan.conditions.flatMap(({ name, seeds, config, ...shared }) =>
     seeds.map((seed) => ({
       id: `${slug(name)}-seed-${seed}`,
       seed,
-      config: { ...config, seed },
+      config: { ...config, seed } as Config,
       condition: name,
       ...shared,
     })),
@@ -94,30 +86,17 @@ export function makePlan(sweep: string | SweepSpec, predatesStabilising?: boolea
   let room = MAX_RUNS;
   for (const group of spec.groups ?? [{ name: null }]) {
     const place = group.name === null ? source : `${source}, group ${quote(group.name)}`;
-    const made = naming(place, () => conditionsOf(spec, group, base, room, predatesStabilising));
+    const made = readingAt(place, () => conditionsOf(spec, group, base, room, predatesStabilising));
     room -= made.length * made[0].seeds.length;
     conditions.push(...made);
   }
   const title = spec.title ?? (isFile ? basename(sweep).replace(/\.\w+$/, '') : 'Sweep');
-  return naming(source, () => {
-    checkNames(conditions);
-    const ofGroups = (spec.groups ?? []).flatMap(({ name, notes = [] }) => notes.map((note) => `${name}: ${note}`));
-    const notes = [...(spec.notes ?? []), ...ofGroups];
-    const success = successOf(spec, conditions, base);
-    const { question, answer } = spec;
-    return {
-      plan: { title, question, answer, ...(notes.length > 0 && { notes }), success, predatesStabilising, conditions },
-      base,
-    };
-  });
-}
-
-function naming<T>(place: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
-  }
+  readingAt(source, () => checkNames(conditions));
+  const success = readingAt(source, () => successOf(spec, conditions, base));
+  const ofGroups = (spec.groups ?? []).flatMap(({ name, notes = [] }) => notes.map((note) => `${name}: ${note}`));
+  const notes = [...(spec.notes ?? []), ...ofGroups];
+  const opening = { title, question: spec.question, answer: spec.answer, ...(notes.length > 0 && { notes }) };
+  return { plan: { ...opening, success, predatesStabilising, conditions }, base };
 }
 
 type Group = Omit<CheckedSpec, 'groups'> & { name: string | null };
@@ -148,10 +127,8 @@ function conditionsOf(spec: CheckedSpec, group: Group, base: string, room: numbe
   return points.map((point) => {
     const varied = Object.entries(point).map(([key, value]) => `${key}=${value ?? 'default'}`);
     const stated = Object.entries({ ...outer, ...inner, ...point }).filter(([, value]) => value !== null);
-    const configWith = (defaults: object) =>
-      configOf({ ...defaults, ...Object.fromEntries(stated) }, { train, agent }, base, varied.join(' ') || 'settings');
-    const usual = configWith({});
-    const config = isOlder && usual.stabilise ? configWith({ stabilise: false }) : usual;
+    const source = varied.join(' ') || 'settings';
+    const config = configOf(Object.fromEntries(stated), { train, agent }, base, source, isOlder);
     const name = [group.name ?? [], varied].flat().join(' ') || config.method;
     for (const measure of measures) if ('family' in measure) checkMeasure(measure, name, config);
     return { name, group: group.name, config, seeds, measures, ...(timeout !== undefined && { timeout }) };

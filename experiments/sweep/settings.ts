@@ -7,7 +7,7 @@ import { configDifference, parseConfig } from '../../agents/learned/methods.js';
 import { type Config, migratedConfig } from '../../agents/learned/trainer.js';
 import { digestOf, isModulePath } from '../../agents/learned/user-code.js';
 import { MAX_BITS } from '../../src/game/board.js';
-import { checkRules, type Ruleset, rulesName } from '../../src/game/rules.js';
+import { afterMisere, checkRules, type Ruleset, rulesName } from '../../src/game/rules.js';
 import { loadRules } from '../../src/io/rules.js';
 import { checkInteger, InputError, quote } from '../../src/support/errors.js';
 import { type CheckedSpec, unquoted } from './spec.js';
@@ -25,18 +25,21 @@ export type OutsideConfig = Config & { readonly train?: readonly string[]; reado
 
 export const isOutside = (config: Config): config is OutsideConfig => 'agent' in config;
 
+/** The file of a module of rules, which may be named as `misere:FILE`. */
+const rulesFile = (rules: string, base: string) => resolve(base, afterMisere(rules) ?? rules);
+
 export function gameOf(rules: string, base: string): { rules: string; rulesDigest?: string } {
   const isModule = /\.[cm]?[jt]s$/i.test(rules);
-  return isModule ? { rules, rulesDigest: digestOf(resolve(base, rules)) } : { rules: rulesName(rules) };
+  return isModule ? { rules, rulesDigest: digestOf(rulesFile(rules, base)) } : { rules: rulesName(rules) };
 }
 
 /** The rules that a config or a measure states, if any. This runs their module. */
 export async function loadGame({ rules, rulesDigest }: Settings, base: string): Promise<Ruleset | undefined> {
-  if (rules === undefined) return undefined;
-  if (!rulesDigest) return checkRules(rules as string);
-  const path = resolve(base, rules as string);
+  if (typeof rules !== 'string') return undefined;
+  if (!rulesDigest) return checkRules(rules);
+  const path = rulesFile(rules, base);
   if (digestOf(path) !== rulesDigest) throw new InputError(`${path} has changed since this run was set up`);
-  return loadRules(path);
+  return loadRules(afterMisere(rules) === undefined ? path : `misere:${path}`);
 }
 
 /** The path of each module of a cell or a loss that `settings` names. */
@@ -45,26 +48,36 @@ export function modulePaths(settings: Settings, base: string): Record<string, st
   return Object.fromEntries(named.map((key) => [key, resolve(base, String(settings[key]))]));
 }
 
+/** `isOlder`: the sweep was begun before there was a stabilise phase, or a default that depends on a module's game. */
 export function configOf(
   stated: Settings,
   programs: Pick<CheckedSpec, 'train' | 'agent'>,
   base: string,
   source: string,
+  isOlder = false,
 ): Config {
   const game = stated.rules === undefined ? {} : gameOf(String(stated.rules), base);
   if (programs.train || programs.agent) return outsideConfig({ ...stated, ...game }, programs, base);
   const list = Object.keys(stated).find((key) => key !== 'board' && Array.isArray(stated[key]));
   if (list) throw new InputError(`settings.${list}: it takes one value; lists go under grid`);
-  const settings = Object.fromEntries(Object.entries(stated).map(([key, value]) => [key, unquoted(value)]));
+  const { maxTake, ...settings } = Object.fromEntries(
+    Object.entries(stated).map(([key, value]) => [key, unquoted(value)]),
+  );
   const paths = modulePaths(settings, base);
   const named = Object.fromEntries(Object.keys(paths).map((key) => [key, settings[key]]));
-  // Only a file of an earlier release can have `maxTake`. What it stood for depends on the cell, so the default is filled in.
-  const cell = (settings.network ?? 'recurrent') === 'recurrent' && { cell: 'product' };
-  const given = 'maxTake' in settings ? (migratedConfig({ ...cell, ...settings }) as Settings) : settings;
-  return { ...withDefaults({ ...given, ...game, ...paths }, source), ...named };
+  const given = { ...settings, ...game, ...paths };
+  const configWith = (defaults: Settings): Config => ({ ...withDefaults({ ...defaults, ...given }, source), ...named });
+  const usual = configWith({});
+  const config = isOlder && usual.stabilise ? configWith({ stabilise: false }) : usual;
+  // Only a file of an earlier release can have `maxTake`.
+  if (maxTake !== undefined) return migratedConfig({ ...config, maxTake }) as Config;
+  if (isOlder || !config.rulesDigest) return config;
+  // Other defaults may depend on the module's game, so they are left to the run, which loads it.
+  const isKnown = (key: string) => key in given || /^(bits|seed|backend|board)$|Digest$/.test(key);
+  return Object.fromEntries(Object.entries(config).filter(([key]) => isKnown(key))) as Config;
 }
 
-/** A game of `allows` in which every size has a move. A method's defaults are taken for it in place of a module's game. */
+/** A game in which every size has a move. Settings are checked against it in place of a module's game. */
 const STAND_IN = { name: 'a module', allows: (from: number, to: number) => from - to === 1 };
 
 function withDefaults({ rulesDigest, ...settings }: Settings, source: string): Config {
@@ -81,7 +94,9 @@ export function difference(held: Config, wanted: Config, source: string): string
   const cause = configDifference(held, wanted);
   if (!cause || isOutside(held) || isOutside(wanted)) return cause;
   // A setting that was added since the file was written takes its default.
-  return configDifference(withDefaults(held, `${source} is damaged`), withDefaults(wanted, source));
+  const filled = withDefaults(held, `${source} is damaged`);
+  if (wanted.rulesDigest) return configDifference(filled, wanted) && cause;
+  return configDifference(filled, withDefaults(wanted, source));
 }
 
 /** `{name}` stands for a value, and `{{name}}` for itself with one pair of braces. */

@@ -11,7 +11,7 @@ import { DEFAULT_BUDGET, MAX_BUDGET } from '../../src/mastery/budget.js';
 import { MAX_SAMPLES } from '../../src/mastery/mastery.js';
 import { METHODS } from '../../src/mastery/methods/methods.js';
 import { MASTERIES } from '../../src/mastery/result.js';
-import { grouped, InputError, messageOf } from '../../src/support/errors.js';
+import { grouped, InputError, readingAt } from '../../src/support/errors.js';
 import { checkFormat } from '../../src/support/format.js';
 import { choice, parseWith } from '../../src/support/schema.js';
 
@@ -19,12 +19,13 @@ export const SWEEP_FORMAT = { format: 'nimgym-sweep', version: 1 } as const;
 export const MAX_SEEDS = 1000;
 const MAX_BYTES = 1_000_000;
 
+const isDistinct = (items: unknown[]) => new Set(items.map((value) => JSON.stringify(value))).size === items.length;
+
 /** A list with no value twice. One value by itself is a list of one. */
 function listOf<T extends z.ZodType>(item: T) {
-  const distinct = (items: unknown[]) => new Set(items.map((value) => JSON.stringify(value))).size === items.length;
   return z.preprocess(
     (value: z.input<T> | z.input<T>[]) => (Array.isArray(value) ? value : [value]),
-    z.array(item).min(1, 'the list is empty').refine(distinct, 'a value is listed twice'),
+    z.array(item).min(1, 'the list is empty').refine(isDistinct, 'a value is listed twice'),
   );
 }
 
@@ -57,18 +58,9 @@ const prose = z.string('give a text, and quote one that holds a colon').trim().m
 const words = z.union([z.string().trim().min(1), z.array(scalar.transform(String)).min(1)], 'give a list of words');
 
 const seedLimit = `the limit is ${grouped(MAX_SEEDS)} seeds`;
+const seedList = z.array(z.int().min(0)).min(1).max(MAX_SEEDS, seedLimit).refine(isDistinct, 'a seed is listed twice');
 const seeds = quotable(
-  z.union(
-    [
-      z.int().min(1).max(MAX_SEEDS, seedLimit),
-      z
-        .array(z.int().min(0))
-        .min(1)
-        .max(MAX_SEEDS, seedLimit)
-        .refine((list) => new Set(list).size === list.length, 'a seed is listed twice'),
-    ],
-    'give a number of seeds, or a list of them',
-  ),
+  z.union([z.int().min(1).max(MAX_SEEDS, seedLimit), seedList], 'give a number of seeds, or a list of them'),
 );
 
 // `auto` is left out on purpose: it could score two runs of one table by different methods.
@@ -147,7 +139,7 @@ const sweepSchema = z.strictObject({
 export type SweepSpec = z.input<typeof sweepSchema>;
 export type CheckedSpec = z.output<typeof sweepSchema>;
 export type ScoreSpec = z.output<typeof scoreSpec>;
-export type MasterySpec = z.output<typeof masterySpec>;
+export type FamilyEntry = Omit<z.output<typeof masterySpec>, 'feed' | 'only'>;
 
 /** `format` and `version` may be left out, since people type this file; it is then version 1. */
 export function checkSpec(given: unknown, source: string): CheckedSpec {
@@ -176,9 +168,5 @@ export function readSweepFile(path: string): unknown {
       }
     },
   });
-  try {
-    return document.toJS();
-  } catch (error) {
-    throw new InputError(`${path}: ${messageOf(error)}`);
-  }
+  return readingAt(path, () => document.toJS());
 }

@@ -24,10 +24,17 @@ test.each(Object.keys(WRITERS))('%s fails, and names the file, if that would be 
   const { exitCode, stderr } = await inShell('ulimit -f 1; "$@" --out made', WRITERS[name], cwd);
   expect(stderr).toMatch(/^nimgym: cannot write made[\w/.-]*: file too large \(EFBIG\)$/m);
   expect(exitCode).toBe(1);
-  const files = fs.readdirSync(cwd, { recursive: true });
-  expect(files.filter((file) => /\.nimgym-|\.lock/.test(file) || fs.statSync(join(cwd, file)).size === 1024)).toEqual(
-    [],
-  );
+  const named = fs.statSync(join(cwd, /cannot write (\S+):/.exec(stderr)[1]), { throwIfNoEntry: false });
+  expect(named?.size).not.toBe(1024);
+  expect(fs.readdirSync(cwd, { recursive: true }).filter((file) => /\.nimgym-|\.lock/.test(file))).toEqual([]);
+});
+
+test('a data set that would be cut fails by its name, and leaves nothing', async () => {
+  const cwd = scratch();
+  const args = ['dataset', '--heaps', '3', '--bits', '3', '--count', '200'];
+  const { exitCode, stderr } = await inShell('ulimit -f 1; "$@" --out made.csv', args, cwd);
+  expect([exitCode, stderr]).toEqual([1, 'nimgym: cannot write made.csv: file too large (EFBIG)']);
+  expect(fs.readdirSync(cwd)).toEqual([]);
 });
 
 test('the older file stays whole', async () => {

@@ -3,19 +3,24 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 
-const run = async (root, args, cwd) =>
-  (await execa(process.execPath, [resolve(root, 'dist/cli/main.js'), ...args], { cwd })).stdout;
+const RUNNER = fileURLToPath(new URL('commands.js', import.meta.url));
+
+/** For each command, what `read` finds in its output with `flag`. */
+async function readEach(root, commands, flag, read, cwd) {
+  const lines = commands.map((command) => `${command} ${flag}`);
+  const { stdout } = await execa(process.execPath, [RUNNER, resolve(root, 'dist/cli/main.js'), ...lines], { cwd });
+  return Object.fromEntries(commands.map((command, i) => [command, read(stdout.split('\f')[i])]));
+}
 
 /** For each command, the flags in its help. */
 export async function flagsOf(root) {
-  const found = {};
-  for (const [, command] of (await run(root, ['--help'])).matchAll(/^ {2}nimgym (\w+)/gm)) {
-    found[command] = (await run(root, [command, '--help'])).match(/(?<=^ {2,6})--[\w-]+/gm);
-  }
-  return found;
+  const { stdout } = await execa(process.execPath, [resolve(root, 'dist/cli/main.js'), '--help']);
+  return readEach(root, stdout.match(/(?<=^ {2}nimgym )\w+/gm), '--help', (help) =>
+    help.match(/(?<=^ {2,6})--[\w-]+/gm),
+  );
 }
 
 const SWEEP = 'sweep.yaml';
@@ -49,11 +54,7 @@ export async function jsonKeysOf(root) {
   const folder = mkdtempSync(join(tmpdir(), 'nimgym-'));
   try {
     writeFileSync(join(folder, SWEEP), readFileSync(new URL('../fixtures/sweep/sweep.yaml', import.meta.url)));
-    const found = {};
-    for (const command of JSON_COMMANDS) {
-      found[command] = [...new Set(keyPaths(JSON.parse(await run(root, [...command.split(' '), '--json'], folder))))];
-    }
-    return found;
+    return await readEach(root, JSON_COMMANDS, '--json', (text) => [...new Set(keyPaths(JSON.parse(text)))], folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,8 +1,10 @@
 // A bitwise machine's two automata as state diagrams, beside those of Bouton's rule.
+
 import { BOUTON } from '../../../agents/constructed/bitwise.js';
 import type { BitwiseMachine } from '../../../src/model/bitwise.js';
 import { minimise } from '../../../src/model/minimise.js';
 import { counted } from '../../../src/support/errors.js';
+import { groupsOf } from '../../../src/support/lists.js';
 import type { Diagram } from '../../output/figure.js';
 import type { Graph } from '../../output/graph.js';
 
@@ -48,14 +50,9 @@ function transitionsOf({ column, heap }: BitwiseMachine) {
   };
 }
 
-function groupsOf<T>(items: readonly T[], key: (item: T) => unknown): T[][] {
-  const keys = items.map((item) => String(key(item)));
-  return [...new Set(keys)].map((wanted) => items.filter((_, i) => keys[i] === wanted));
-}
-
 /** One arrow for each pair of states, whose label has all its transitions. */
 const arrows = <T extends { from: number; to: number }>(all: readonly T[], label: (some: T[]) => string[]) =>
-  groupsOf(all, ({ from, to }) => [from, to]).map((some) => ({ ...some[0], label: label(some) }));
+  groupsOf(all, ({ from, to }) => `${from} ${to}`).map((some) => ({ ...some[0], label: label(some) }));
 
 function graphsOf(name: string, machine: BitwiseMachine): Graph[] {
   const { column, heap } = transitionsOf(machine);

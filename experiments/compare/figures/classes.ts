@@ -1,7 +1,7 @@
 // Which heap sizes a machine treats alike, beside which the game's solution does.
 import type { Machine } from '../../../src/model/machine.js';
 import type { Solution } from '../../../src/solution/solution.js';
-import { distinct } from '../../output/chart.js';
+import { distinct } from '../../../src/support/lists.js';
 import { type Figure, PHONE_WIDTH } from '../../output/figure.js';
 
 /** With more sizes the tiles are too small to be labelled. */

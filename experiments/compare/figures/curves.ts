@@ -1,8 +1,10 @@
 import { PROBE } from '../../../agents/learned/probe.js';
 import { counted } from '../../../src/support/errors.js';
+import { prose } from '../../../src/support/lists.js';
 import { chanceRate } from '../../output/accuracy.js';
-import { coloured, distinct, lineFigure } from '../../output/chart.js';
+import { coloured, lineFigure } from '../../output/chart.js';
 import type { Figure } from '../../output/figure.js';
+import { ends } from '../../output/table.js';
 import { COLOURS } from '../../output/theme.js';
 import type { ComparedAgent, Entry, Scoring } from '../score.js';
 
@@ -25,18 +27,17 @@ const underNames = ({ family }: ComparedAgent) =>
   `Under each name: the final verdicts on strong mastery of the family (${family.description}) and of any number of heaps.`;
 
 export function accuracyFigure(results: readonly ComparedAgent[], { family: { bits }, rules }: Scoring): Figure | null {
-  const counts = distinct(results.flatMap(({ accuracy }) => accuracy.map(({ heaps }) => heaps)));
-  if (counts.length === 0) return null;
-  const chance = new Map(counts.map((heaps) => [heaps, chanceRate({ heaps, bits, rules })]));
   const data = results.flatMap((result) =>
-    result.accuracy.map(({ interval: [low, high], ...point }) => ({
-      ...{ ...verdictsOf(result), ...point, low, high },
+    result.accuracy.map(({ interval, ...point }) => ({
+      ...{ ...verdictsOf(result), ...point, ...ends(interval) },
       trainedFrom: result.trainedHeaps?.[0] ?? null,
       trainedTo: result.trainedHeaps?.[1] ?? null,
-      chance: chance.get(point.heaps) ?? null,
+      chance: chanceRate({ heaps: point.heaps, bits, rules }),
       sample: point.rate === 1 ? 'no mistake in the sample' : 'some mistakes',
     })),
   );
+  if (data.length === 0) return null;
+  const counts = data.map(({ heaps }) => heaps);
   const ticks = [1, 10, 100, 1000, 10_000, 100_000];
   return lineFigure({
     name: 'accuracy',
@@ -85,10 +86,10 @@ export function learningFigure(entries: readonly Entry[], rules: Scoring['rules'
   return lineFigure({
     name: 'learning',
     title: 'Learning curves',
-    caption: [
+    caption: prose(
       'One training run for each learner.',
       ...shown.map(([label, note]) => `The line “${label}” ${note}.`),
-    ].join(' '),
+    ),
     note: underNames(entries[0].result),
     data,
     x: { field: 'step', title: 'training step' },

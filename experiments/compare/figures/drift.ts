@@ -74,10 +74,8 @@ function course(network: Network, solution: Solution, repeat: Repeat) {
   const { first, size, count } = repeat;
   const wanted = solution.summaryOf([first, ...new Array(count).fill(size)]);
   const points: { heaps: number; state: number[]; margin: number }[] = [];
-  for (const { repeats, summary, runner, wins } of scan(network, solution, {
-    ...repeat,
-    count: Math.max(999, 10 * count),
-  })) {
+  const longer = { first, size, count: Math.max(999, 10 * count) };
+  for (const { repeats, summary, runner, wins } of scan(network, solution, longer)) {
     if (summary !== wanted || (repeats !== count && repeats < SPACING * ((points.at(-1)?.heaps ?? 1) - 1))) continue;
     const state = runner.units.map((at) => runner.state[at]);
     const bids = [first, size].flatMap((from) => {
@@ -103,13 +101,17 @@ export function driftFigure(
   const both = Object.entries({ before, after });
   const board = makeBoard([repeat.first, ...new Array(repeat.count).fill(repeat.size)], 4);
   const slip = after.find(({ margin }) => !(margin > 0));
-  const row = (panel: string, line: string, heaps: number, value: number, unit: number | null = null) => ({
-    panel,
-    line,
-    unit,
-    heaps,
-    value,
-  });
+  const states = both.flatMap(([when, points]) =>
+    points.flatMap(({ heaps, state }) =>
+      state.map((value, unit) => ({ panel: `State ${when} stabilising`, line: 'each unit', unit, heaps, value })),
+    ),
+  );
+  const margins = both.flatMap(([when, points]) =>
+    points.flatMap(({ heaps, margin }) => [
+      { panel: `Margin ${when} stabilising`, line: 'decision boundary', unit: null, heaps, value: 0 },
+      { panel: `Margin ${when} stabilising`, line: 'margin', unit: null, heaps, value: margin },
+    ]),
+  );
   return lineFigure({
     name: `drift-${position}`,
     title: `The states of ${agent}, before and after stabilising`,
@@ -121,19 +123,7 @@ export function driftFigure(
         ? `Afterwards it errs too, at ${counted(slip.heaps, 'heap')}.`
         : 'Afterwards it does not at any length shown.'),
     note: `The board is one heap of ${repeat.first}, then heaps of ${repeat.size}. Margin: the best winning logit less the best other one.`,
-    data: [
-      ...both.flatMap(([when, points]) =>
-        points.flatMap(({ heaps, state }) =>
-          state.map((value, unit) => row(`State ${when} stabilising`, 'each unit', heaps, value, unit)),
-        ),
-      ),
-      ...both.flatMap(([when, points]) =>
-        points.flatMap(({ heaps, margin }) => [
-          row(`Margin ${when} stabilising`, 'decision boundary', heaps, 0),
-          row(`Margin ${when} stabilising`, 'margin', heaps, margin),
-        ]),
-      ),
-    ],
+    data: [...states, ...margins],
     x: { field: 'heaps', title: 'heaps read', scale: 'log', ticks: [1, 10, 100, 1000, 10_000] },
     y: { field: 'value', title: '' },
     series: 'line',

@@ -2,7 +2,8 @@
 
 import type { Machine, Table } from '../../../src/model/machine.js';
 import { counted } from '../../../src/support/errors.js';
-import { coloured, keyed } from '../../output/chart.js';
+import { groupsOf, prose } from '../../../src/support/lists.js';
+import { coloured, keyed, ordinal } from '../../output/chart.js';
 import { type Figure, PHONE_WIDTH, type Spec } from '../../output/figure.js';
 import type { Datum } from '../../output/table.js';
 import { COLOURS } from '../../output/theme.js';
@@ -27,13 +28,13 @@ export interface StateGroup {
 }
 
 export function unitGroups(signs: Table, bits: number): UnitGroup[] {
-  const groups = new Map<string, UnitGroup>();
-  for (const gates of signs) {
-    const key = gates.join();
-    groups.set(key, { units: (groups.get(key)?.units ?? 0) + 1, gates, ...readGates(gates, bits) });
-  }
+  const groups = groupsOf(signs, String).map((same) => ({
+    units: same.length,
+    gates: same[0],
+    ...readGates(same[0], bits),
+  }));
   const rank = ({ xorOf }: UnitGroup) => xorOf?.reduce((sum, bit) => sum + 2 ** bits + 2 ** bit, 0) ?? 2 ** 30;
-  return [...groups.values()].sort((a, b) => rank(a) - rank(b) || Number(a.negated) - Number(b.negated));
+  return groups.sort((a, b) => rank(a) - rank(b) || Number(a.negated) - Number(b.negated));
 }
 
 /** Size 0 and the powers of two leave one candidate, which must then agree on every size. */
@@ -88,30 +89,24 @@ function tracked({ xorOf, negated }: UnitGroup): string {
 export function unitsFigure(agent: string, position: number, groups: readonly UnitGroup[]): Figure | null {
   if (groups.length === 0) return null;
   const count = (test: (group: UnitGroup) => unknown) => groups.filter(test).reduce((sum, { units }) => sum + units, 0);
-  const [all, parities, others] = [
-    count(() => true),
-    count(({ xorOf }) => xorOf?.length),
-    count(({ xorOf }) => !xorOf),
-  ];
+  const [parities, others] = [count(({ xorOf }) => xorOf?.length), count(({ xorOf }) => !xorOf)];
   const labels = groups.map((group) => `${tracked(group)} (×${group.units})`);
   const sizes = groups[0].gates.length;
   return {
     name: `units-${position}`,
     title: `What each unit of ${agent} tracks`,
-    caption: [
+    caption: prose(
       'As the network reads a heap, each unit either flips or stays, depending on the size of that heap alone.',
       'Each row is one such pattern, with the number of units that have it.',
       'Its label says when the unit flips, as an XOR (⊕) of bits of the size; b0 is the lowest bit.',
-      `Rounding kept ${counted(all, 'unit')}, of which ${parities} ${parities === 1 ? 'follows' : 'follow'} one bit or an XOR of bits on every size.`,
+      `Rounding kept ${counted(count(Boolean), 'unit')}, of which ${parities} ${parities === 1 ? 'follows' : 'follow'} one bit or an XOR of bits on every size.`,
       parities > 0 && 'After the last heap, such a unit holds that bit, or that XOR of bits, of the nim-sum.',
       groups.some(({ xorOf, negated }) => negated && xorOf?.length) &&
         'With “not”, it is inverted when the heap count is odd.',
       groups.some(({ xorOf, negated }) => negated && !xorOf?.length) &&
         'A unit that always flips tracks whether the heap count is odd.',
       others > 0 && `“no XOR” marks ${counted(others, 'unit')} that no XOR of bits describes.`,
-    ]
-      .filter(Boolean)
-      .join(' '),
+    ),
     data: groups.flatMap((group, pattern) =>
       group.gates.map((gate, size) => ({ pattern, tracks: tracked(group), units: group.units, size, gate })),
     ),
@@ -120,13 +115,13 @@ export function unitsFigure(agent: string, position: number, groups: readonly Un
       transform: [{ calculate: "datum.gate < 0 ? 'flips' : 'stays'", as: 'action' }],
       mark: { type: 'rect', stroke: 'white', strokeWidth: sizes > 32 ? 0 : 1.5 },
       encoding: {
-        x: { field: 'size', type: 'ordinal', title: 'heap size', axis: { labelAngle: 0, values: ticks(sizes, width) } },
-        y: {
-          field: 'pattern',
-          type: 'ordinal',
-          title: null,
-          axis: { labelExpr: `${JSON.stringify(labels)}[datum.value]`, ticks: false, domain: false, labelPadding: 6 },
-        },
+        x: ordinal('size', 'heap size', { values: ticks(sizes, width) }),
+        y: ordinal('pattern', null, {
+          labelExpr: `${JSON.stringify(labels)}[datum.value]`,
+          ticks: false,
+          domain: false,
+          labelPadding: 6,
+        }),
         color: coloured('action', { flips: COLOURS.blue, stays: '#e4e4e4' }),
       },
     }),
@@ -149,10 +144,11 @@ export function statesFigure(agent: string, position: number, groups: readonly S
         (own === groups.length
           ? ', and no fewer states could.'
           : `; ${groups.length} states would be enough for that.`);
-  const data = groups.flatMap(({ nimSum, ...group }): Datum[] =>
-    tiled
-      ? [...group.own, ...group.shared].map((state) => ({ nimSum, state, shared: group.shared.includes(state) }))
-      : [false, true].map((shared) => ({ nimSum, states: group[shared ? 'shared' : 'own'].length, shared })),
+  const data = groups.flatMap(({ nimSum, ...group }) =>
+    [group.own, group.shared].flatMap((states, i): Datum[] => {
+      const column = { nimSum, shared: i === 1 };
+      return tiled ? states.map((state) => ({ ...column, states: 1, state })) : [{ ...column, states: states.length }];
+    }),
   );
   return {
     name: `states-${position}`,
@@ -162,37 +158,25 @@ export function statesFigure(agent: string, position: number, groups: readonly S
       `after reading a board with that nim-sum. This covers every board of any number of heaps. ${finding}`,
     data,
     spec(width) {
-      const axis = { labelAngle: 0, values: ticks(groups.length, width) };
-      const x = { field: 'nimSum', type: 'ordinal', title: 'nim-sum of the board', axis } as const;
+      const x = ordinal('nimSum', 'nim-sum of the board', { values: ticks(groups.length, width) });
+      const y = {
+        field: 'states',
+        type: 'quantitative',
+        stack: 'zero',
+        axis: { tickMinStep: 1, format: 'd' },
+      } as const;
       const color = keyed('kind', KINDS.slice(0, shared > 0 ? 2 : 1), [COLOURS.blue, COLOURS.vermilion]);
-      const kind = { calculate: `datum.shared ? '${KINDS[1]}' : '${KINDS[0]}'`, as: 'kind' };
-      const config = { legend: { labelLimit: 300 } };
-      if (!tiled) {
-        const y = { field: 'states', type: 'quantitative', title: 'states', axis: { tickMinStep: 1 } } as const;
-        return { height: 160, config, transform: [kind], mark: 'bar', encoding: { x, y, color } };
-      }
+      const number = { type: 'text', color: 'white', fontSize: width === PHONE_WIDTH ? 9 : 12 } as const;
       return {
-        height: Math.max(36, 22 * tallest),
-        config,
-        transform: [kind, { window: [{ op: 'row_number', as: 'level' }], groupby: ['nimSum'] }],
-        encoding: {
-          x,
-          y: {
-            field: 'level',
-            type: 'ordinal',
-            sort: 'descending',
-            title: 'state',
-            axis: { labels: false, ticks: false, domain: false },
-          },
-        },
+        height: tiled ? Math.max(36, 22 * tallest) : 160,
+        config: { legend: { labelLimit: 300 } },
+        transform: [{ calculate: `datum.shared ? '${KINDS[1]}' : '${KINDS[0]}'`, as: 'kind' }],
+        encoding: { x, y, order: { field: 'state' } },
         layer: [
-          { mark: { type: 'rect', stroke: 'white', strokeWidth: 2 }, encoding: { color } },
-          {
-            mark: { type: 'text', color: 'white', fontSize: width === PHONE_WIDTH ? 9 : 12 },
-            encoding: { text: { field: 'state' } },
-          },
-        ],
-      } satisfies Spec;
+          { mark: { type: 'bar', stroke: 'white', strokeWidth: tiled ? 2 : 0 }, encoding: { color } },
+          { mark: number, encoding: { y: { ...y, bandPosition: 0.5 }, text: { field: 'state' } } },
+        ].slice(0, tiled ? 2 : 1),
+      } as Spec;
     },
   };
 }

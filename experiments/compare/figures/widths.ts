@@ -1,7 +1,8 @@
 import type { RulesRecord } from '../../../src/game/rules.js';
 import { counted } from '../../../src/support/errors.js';
+import { distinct } from '../../../src/support/lists.js';
 import { chanceRate } from '../../output/accuracy.js';
-import { distinct, footnote, panels } from '../../output/chart.js';
+import { footnote, ordinal, panels } from '../../output/chart.js';
 import { type Figure, PHONE_WIDTH, type Spec } from '../../output/figure.js';
 import { COLOURS } from '../../output/theme.js';
 import type { ComparedAgent } from '../score.js';
@@ -56,15 +57,11 @@ export function widthsFigure(results: readonly ComparedAgent[], rules: RulesReco
 function widthsSpec(width: number, counts: number[], widths: number[]): Spec {
   const note = "datum.note + (datum.refuted ? '\\nrefuted: it has a known mistake' : '')";
   const { inner, layout } = panels('agent', width === PHONE_WIDTH ? 1 : 2, width, note);
-  const axis = { labelAngle: 0, ticks: false, domain: false, labelPadding: 5, grid: false };
-  const ordinal = (field: string, title: string, domain: number[]) =>
-    ({ field, type: 'ordinal', title, scale: { domain }, axis }) as const;
-  const [x, y] = [ordinal('heaps', 'heaps', counts), ordinal('bits', 'bits in a heap', widths.toReversed())];
-  const color = {
-    field: 'rate',
-    type: 'quantitative' as const,
-    scale: { domain: [0, 1], range: ['#f1f6fa', '#005a8e'] },
-  };
+  const axis = { ticks: false, domain: false, labelPadding: 5, grid: false };
+  const x = { ...ordinal('heaps', 'heaps', axis), scale: { domain: counts } };
+  const y = { ...ordinal('bits', 'bits in a heap', axis), scale: { domain: widths.toReversed() } };
+  const scale = { domain: [0, 1], range: ['#f1f6fa', '#005a8e'] };
+  const color = { field: 'rate', type: 'quantitative', scale, legend: null } as const;
   const ends = (field: string) => (['min', 'max'] as const).map((op) => ({ op, field, as: `${op}_${field}` }));
   const read = [{ filter: 'isValid(datum.rate)' }];
   const edge = (scale: string, field: string, far: boolean) => ({
@@ -80,11 +77,7 @@ function widthsSpec(width: number, counts: number[], widths: number[]): Spec {
       width: inner,
       height: 21 * widths.length,
       layer: [
-        {
-          transform: read,
-          mark: { type: 'rect', stroke: 'white' },
-          encoding: { x, y, color: { ...color, legend: null } },
-        },
+        { transform: read, mark: { type: 'rect', stroke: 'white' }, encoding: { x, y, color } },
         {
           transform: [{ calculate: `isValid(datum.rate) ? (${PERCENT}) : '–'`, as: 'percent' }],
           mark: { type: 'text', fontSize: 11, color: { expr: `datum.rate > 0.6 ? 'white' : '${COLOURS.black}'` } },

@@ -1,11 +1,11 @@
 // The CSV files: one observation in each row, numbers at full precision.
-import type { Datum } from '../../output/table.js';
+import { type Datum, ends } from '../../output/table.js';
 import type { Run } from '../folder.js';
 import { type Measure, questionOf } from '../measure.js';
 import { type Scored, scoreOn, widthOf } from '../result.js';
 import type { Estimate } from './statistics.js';
-import { metricsOf, type Proportion, type Row, readScore, witnessHeapsOf } from './summary.js';
-import { bitsOf, boardsText } from './tables.js';
+import { bitsOf, metricsOf, type Proportion, type Row, readScore, witnessHeapsOf } from './summary.js';
+import { boardsText } from './tables.js';
 
 const prefixed = (prefix: string, entries: [string, unknown][]) =>
   Object.fromEntries(entries.map(([key, value]) => [`${prefix}.${key}`, settingText(value) ?? null])) as Datum;
@@ -38,32 +38,26 @@ export function runData(runs: readonly Run[]): Datum[] {
 function measureData(measure: Measure): Datum {
   const { kind, weights } = measure;
   const { family, method, role } = questionOf(measure);
-  const [name, heaps] = [
-    'family' in measure ? (measure.name ?? boardsText(measure)) : null,
-    'heaps' in family ? family.heaps : null,
-  ];
   return {
     kind,
     weights,
-    family: name,
-    heaps,
+    family: 'family' in measure ? (measure.name ?? boardsText(measure)) : null,
+    heaps: 'heaps' in family ? family.heaps : null,
     method: kind === 'proof' ? null : method,
     role: kind === 'accuracy' ? null : role,
   };
 }
 
-/** Every score of the runs that are done. The interval is that of one run's sample. */
+/** Every score of these runs, which are done. The interval is that of one run's sample. */
 export function scoreData(runs: readonly Run[]): Datum[] {
-  const measured = runs.flatMap((run) =>
-    run.status === 'done' ? run.measures.map((measure) => ({ run, measure })) : [],
-  );
+  const measured = runs.flatMap((run) => run.measures.map((measure) => ({ run, measure })));
   return measured.flatMap(({ run, measure }) => {
     const scored = scoreOn(run.result, measure) as Scored;
     const { feed, refused, rules = refused ? null : 'nim' } = scored;
     return metricsOf(measure, [scored]).map((metric) => {
       const found = readScore(scored, metric);
       const { score, passed, total, interval, bound, verdict, reason } = found;
-      const numbers = { metric, score, passed, total, low: interval?.[0], high: interval?.[1], bound, verdict };
+      const numbers = { metric, score, passed, total, ...ends(interval), bound, verdict };
       const evidence = {
         ...(found.method && { method: found.method }),
         witnessHeaps: witnessHeapsOf(found),
@@ -77,14 +71,14 @@ export function scoreData(runs: readonly Run[]): Datum[] {
 
 export function curveData(runs: readonly Run[]): Datum[] {
   return runs.flatMap((run) => {
-    const curve = (run.status === 'done' && run.result?.trained?.curve) || {};
+    const curve = run.result?.trained?.curve ?? {};
     const point = (i: number) => Object.fromEntries(Object.entries(curve).map(([name, values]) => [name, values[i]]));
     return (curve.step ?? []).map((_, i) => ({ ...keyOf(run), ...point(i) }));
   });
 }
 
 function estimateData({ n, iqm, interval, min, max }: Estimate): Datum {
-  return { statistic: 'iqm', n, value: iqm, low: interval?.[0] ?? null, high: interval?.[1] ?? null, min, max };
+  return { statistic: 'iqm', n, value: iqm, ...ends(interval), min, max };
 }
 
 /** Every statistic of every condition. */
@@ -95,10 +89,8 @@ export function summaryData(rows: readonly Row[]): Datum[] {
     const rate = (metric: string, measure: Measure | undefined, proportion: Proportion | null): Datum[] => {
       if (!measure || !proportion) return [];
       const { passed, total, interval } = proportion;
-      const numbers = { n: total, value: passed / total, low: interval[0], high: interval[1] };
-      return [
-        { condition, ...measureData(measure), feed: null, metric, statistic: 'rate', ...numbers, ...setting(measure) },
-      ];
+      const numbers = { statistic: 'rate', n: total, value: passed / total, ...ends(interval) };
+      return [{ condition, ...measureData(measure), feed: null, metric, ...numbers, ...setting(measure) }];
     };
     const means = row.pooled.flatMap(({ measure, metric, feed, estimate, caveats }): Datum[] => {
       // An unsettled proof has no score, so a mean of proofs would be a mean of the successes.
@@ -107,14 +99,12 @@ export function summaryData(rows: readonly Row[]): Datum[] {
       return [{ condition, ...measureData(measure), feed, metric, ...estimateData(estimate), ...marks }];
     });
     const logged = Object.entries(row.logged).map(([metric, estimate]): Datum => {
-      const someRunErrs = row.refuted.final || row.refuted.unrounded;
-      return { condition, kind: 'logged', metric: `last.${metric}`, ...estimateData(estimate), someRunErrs };
+      return { condition, kind: 'logged', metric: `last.${metric}`, ...estimateData(estimate), someRunErrs: row.errs };
     });
-    const proof = row.condition.measures.find(({ kind }) => kind === 'proof');
     return [
       ...rate('succeeded', row.success, row.succeeded),
-      ...rate('proved', proof, row.proved),
-      ...rate('refuted', proof, row.disproved),
+      ...rate('proved', row.proof, row.proved),
+      ...rate('refuted', row.proof, row.disproved),
       ...means,
       ...logged,
     ];

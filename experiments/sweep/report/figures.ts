@@ -2,54 +2,40 @@ import { boardsBelow, MAX_BELOW, PROBE } from '../../../agents/learned/probe.js'
 import { withAgent } from '../../../agents/load.js';
 import type { Board } from '../../../src/game/board.js';
 import { counted, grouped } from '../../../src/support/errors.js';
-import { CHANCE, chanceOn, chanceRate, TRAINED } from '../../output/accuracy.js';
-import { footnote } from '../../output/chart.js';
-import type { Figure, Spec } from '../../output/figure.js';
-import type { Datum } from '../../output/table.js';
+import { groupsOf, prose } from '../../../src/support/lists.js';
+import { chanceOn, chanceRate } from '../../output/accuracy.js';
+import { type Axis, lineFigure } from '../../output/chart.js';
+import type { Figure } from '../../output/figure.js';
+import { type Datum, ends } from '../../output/table.js';
 import { COLOURS } from '../../output/theme.js';
 import { scorer } from '../../score.js';
 import type { AccuracyMeasure, Measure } from '../measure.js';
 import type { Curve } from '../result.js';
 import { isOutside } from '../settings.js';
 import { type Estimate, estimate } from './statistics.js';
-import { pooledOn, type Row } from './summary.js';
-import { accuracySets, bitsOf, MARK, nameFor, numbered, qualifiers } from './tables.js';
+import { bitsOf, pooledOn, type Row } from './summary.js';
+import { accuracySets, MARK, nameFor, qualifiers } from './tables.js';
 
-const { black, grey: _, ...palette } = COLOURS;
-const LINE_COLOURS = Object.values(palette);
-const BASELINE = 'replay (constructed)';
-/** The colour of `TRAINED` on white, for the key. */
-const SHADING = '#fae9c7';
+/** All but black and grey. */
+const LINE_COLOURS = Object.values(COLOURS).slice(0, -2);
 const MAX_PANELS = 6;
 const CURVE_POINTS = 40;
-
-/** The games and widths that these rows play, each once. A report runs no module, so it cannot tell chance in one's game. */
-function gamesOf(rows: readonly Row[], measure?: Measure) {
-  const games = rows
-    .filter(({ condition }) => !(measure?.rules ? measure : condition.config).rulesDigest)
-    .map((row) => ({ rules: measure?.rules ?? row.rules, bits: bitsOf(row, measure) as number }));
-  const named = new Map(games.map((game) => [`${game.rules}, ${counted(game.bits, 'bit')}`, game]));
-  return [...named].map(([game, terms]) => ({ game, ...terms }));
-}
 
 /** Conditions in sets of like size that one figure can show. A group is split only if it is too large for one. */
 export function panelsOf(rows: readonly Row[]): { panels: Row[][]; undrawn: number } {
   const drawable = rows.filter(({ finished }) => finished.length > 0);
   const even = drawable.length / Math.ceil(drawable.length / LINE_COLOURS.length);
   const panels: Row[][] = [];
-  for (const [i, row] of drawable.entries()) {
-    const { group } = row.condition;
-    const starts = i === 0 || drawable[i - 1].condition.group !== group;
-    const size = starts ? drawable.filter(({ condition }) => condition.group === group).length : 1;
+  for (const group of groupsOf(drawable, ({ condition }) => condition.group)) {
     const last = panels.at(-1);
-    if (last && last.length + size <= LINE_COLOURS.length && !(starts && last.length >= even)) last.push(row);
-    else panels.push([row]);
+    if (last && last.length < even && last.length + group.length <= LINE_COLOURS.length) last.push(...group);
+    else while (group.length > 0) panels.push(group.splice(0, LINE_COLOURS.length));
   }
   return { panels: panels.slice(0, MAX_PANELS), undrawn: panels.slice(MAX_PANELS).flat().length };
 }
 
 /** Proved at the greatest width that any run has, up to that of the widest network with a fixed one. */
-export async function baselineScore(rows: readonly Row[]): Promise<number> {
+export async function replayScore(rows: readonly Row[]): Promise<number> {
   const bits = rows.reduce((most, { condition }) => Math.max(most, Math.min(condition.config.bits ?? 1, 8)), 1);
   const { verdict, score } = await withAgent('replay', {}, (agent) => scorer(agent).everyHeapCount(bits));
   if (verdict !== 'proved') throw new Error(`the baseline was not proved for ${bits} bits: ${verdict}`);
@@ -65,144 +51,107 @@ function titled(figures: readonly Figure[]): Figure[] {
   });
 }
 
-/** `baseline` is the constructed controller's share of winning moves. */
-export function accuracyFigures(panels: readonly Row[][], baseline: number): Figure[] {
-  return (['heaps', 'bits'] as const).flatMap((along) => {
-    const across = along === 'heaps' ? 'bits' : 'heaps';
-    const drawn = panels.flatMap((rows) => {
-      // The tables have every pair of heap count and width; a figure varies one, with the other at its least.
-      const sets = accuracySets(rows, along).filter((set) => along === 'heaps' || set.length > 1);
-      const least = Math.min(...sets.flatMap(([measure]) => measure[across] ?? []));
-      const shown = sets.filter(([measure]) => (measure[across] ?? least) === least);
-      return shown.flatMap((set) => {
-        const figure = accuracyFigure(rows, set, along, baseline);
-        return figure ? [{ figure, measure: set[0] }] : [];
-      });
-    });
-    const measures = drawn.map(({ measure }) => measure);
-    return titled(
-      drawn.map(({ figure }, i) => ({
-        ...figure,
-        name: along === 'heaps' ? numbered('by-heaps', i) : nameFor('by-width', measures.slice(0, i + 1)),
-      })),
-    );
-  });
+type Chance = (bits: number, rules: string) => number | null;
+
+/** The columns that give chance in a row's game. A report runs no module, so it cannot tell chance in one's game. */
+function chanceOf(row: Row, rate: Chance, measure?: Measure, isByWidth = false): Datum {
+  if ((measure?.rules ? measure : row.condition.config).rulesDigest) return {};
+  const [bits, rules] = [bitsOf(row, measure) as number, measure?.rules ?? row.rules];
+  // A line that runs along the widths is of all of them.
+  return { game: isByWidth ? rules : `${rules}, ${counted(bits, 'bit')}`, chance: rate(bits, rules) };
 }
 
-function accuracyFigure(
-  all: readonly Row[],
-  set: readonly AccuracyMeasure[],
-  along: 'heaps' | 'bits',
-  baseline: number,
-) {
-  const [first] = set;
-  const series = all.map((row) => {
-    const points = set.flatMap((measure) => {
+/** `replay` is that controller's share of winning moves. */
+export function accuracyFigures(panels: readonly Row[][], replay: number, along: 'heaps' | 'bits'): Figure[] {
+  const across = along === 'heaps' ? 'bits' : 'heaps';
+  const drawn = panels.flatMap((rows) => {
+    // The tables have every pair of heap count and width; a figure varies one, with the other at its least.
+    const sets = accuracySets(rows, along).filter((set) => along === 'heaps' || set.length > 1);
+    const least = Math.min(...sets.flatMap(([measure]) => measure[across] ?? []));
+    const shown = sets.filter(([measure]) => (measure[across] ?? least) === least);
+    return shown.flatMap((set) => accuracyFigure(rows, set, along, replay));
+  });
+  return titled(drawn);
+}
+
+function accuracyFigure(rows: readonly Row[], set: AccuracyMeasure[], along: 'heaps' | 'bits', replay: number) {
+  const [first, byHeaps] = [set[0], along === 'heaps'];
+  const runs = rows.flatMap((row) => (set.some((measure) => pooledOn(row, measure, 'accuracy')) ? row.finished : []));
+  const most = Math.max(0, ...runs.map(({ trained, config }) => (byHeaps ? trained.outcome.heaps : config.bits) ?? 0));
+  const pointsOf = (row: Row) =>
+    set.flatMap((measure) => {
       const found = pooledOn(row, measure, 'accuracy')?.estimate;
-      return found ? [{ x: measure[along] as number, ...found }] : [];
+      if (!found) return [];
+      const rate: Chance = (bits, rules) => chanceRate({ heaps: measure.heaps, bits, rules });
+      const marks = { ...chanceOf(row, rate, measure, !byHeaps), ...(most > 0 && { trainedFrom: 1, trainedTo: most }) };
+      return { x: measure[along] as number, ...found, marks };
     });
-    return { row, points, refuted: row.refuted[first.weights] };
-  });
-  const rows = series.filter(({ points }) => points.length > 0).map(({ row }) => row);
-  const chance = gamesOf(rows, first).flatMap(({ game, rules, bits }) =>
-    set.map((measure) => {
-      const accuracy = chanceRate({ heaps: measure.heaps, bits: measure.bits ?? bits, rules });
-      return { game, [along]: measure[along] as number, accuracy };
-    }),
-  );
-  const sizes = rows.flatMap(({ finished }) =>
-    finished.map(({ trained, config }) => (along === 'heaps' ? trained.outcome.heaps : config.bits) ?? 0),
-  );
-  const trained = sizes.reduce((most, size) => Math.max(most, size), 0);
-  const values = set.map((measure) => measure[along] as number);
-  const x = {
-    title: along === 'heaps' ? 'Heaps' : 'Bits in a heap size',
-    scale: { ...(along === 'heaps' ? { type: 'log' } : { zero: false }), nice: false, padding: 12 },
-    axis: {
-      values: [...new Set([trained || values[0], ...values])].sort((a, b) => a - b),
-      format: ',d',
-      // The default drops every other label as soon as two collide, and with them the last.
-      labelOverlap: 'greedy',
-      labelSeparation: 4,
-    },
+  const ticks = [...set.map((measure) => measure[along] as number), most].filter(Boolean).sort((a, b) => a - b);
+  const boards = `Winning moves on ${counted(first.samples, 'sampled board')}`;
+  const shown = {
+    name: byHeaps ? 'by-heaps' : nameFor('by-width', first),
+    title: `Accuracy against ${byHeaps ? 'heap count' : 'width'}${qualifiers(first)}`,
+    caption: prose(
+      byHeaps
+        ? `${boards} of each heap count${first.bits ? `, with heaps of ${counted(first.bits, 'bit')}` : ''}.`
+        : `${boards} of each width, with ${counted(first.heaps, 'heap')}.`,
+      most > 0 && `The shading ends at the most ${along} that any of these runs was trained on, ${most}.`,
+    ),
   };
-  const boards = counted(first.samples, 'sampled board');
-  const what =
-    along === 'heaps'
-      ? `Winning moves on ${boards} of each heap count${first.bits ? `, with heaps of ${counted(first.bits, 'bit')}` : ''}.`
-      : `Winning moves on ${boards} of each width, with ${counted(first.heaps, 'heap')}.`;
-  return bandFigure(`Accuracy against ${along === 'heaps' ? 'heap count' : 'width'}${qualifiers(first)}`, what, {
-    series,
+  const x = {
     field: along,
-    x,
-    baseline: along === 'heaps' && !first.rules ? baseline : null,
-    chance,
-    trained:
-      trained > 0 ? [trained > values[0] ? values[0] : Math.max(1, Math.floor(trained / 2)), trained] : undefined,
-  });
+    ...(byHeaps ? ({ title: 'Heaps', scale: 'log' } as const) : { title: 'Bits in a heap size' }),
+    ticks: [...new Set(ticks)],
+    domain: [0.8 * ticks[0], 1.05 * Math.max(...ticks)],
+    // The default drops every other label as soon as two collide, and with them the last.
+    axis: { labelOverlap: 'greedy', labelSeparation: 4 },
+  };
+  const series = rows.map((row) => ({ row, points: pointsOf(row), refuted: row.refuted[first.weights] }));
+  return seedsFigure(shown, x, series, byHeaps && !first.rules ? replay : null);
 }
 
 /** What a log may count training in, by preference. */
 const CLOCKS = { tokens: 'Training tokens', evaluations: 'Network evaluations', step: 'Training steps' };
 
-export function curveFigures(panels: readonly Row[][], baseline: number, seed: number): Figure[] {
+export function curveFigures(panels: readonly Row[][], replay: number, seed: number): Figure[] {
   // An outside program measures its accuracy in its own way, and a run from listed starts on boards of its own.
   const kindOf = ({ condition: { config } }: Row) => (isOutside(config) ? 'outside' : String(config.board ?? ''));
-  const kinds = panels.flatMap((rows) =>
-    [...new Set(['', ...rows.map(kindOf)])].map((kind) => rows.filter((row) => kindOf(row) === kind)),
-  );
-  const drawn = kinds.flatMap((rows) => {
-    const logs = (row: Row) => row.finished.map(({ trained }) => trained.curve);
-    const fromStarts = rows.length > 0 && !['', 'outside'].includes(kindOf(rows[0]));
-    const curvesOf = (row: Row) =>
-      logs(row)
-        .map(
-          ({ tokens, ...curve }): Curve =>
-            fromStarts ? { ...curve, accuracy: curve.legalAccuracy } : { ...curve, tokens },
-        )
-        .filter((curve) => curve.accuracy);
-    const curves = rows.flatMap(curvesOf);
-    const [field, title] = Object.entries(CLOCKS).find(([clock]) => curves.every((curve) => curve[clock])) ?? [];
-    if (!field || curves.length === 0) return [];
-    const series = rows.map((row) => {
-      return {
-        row,
-        points: learningCurve(curvesOf(row), seed, field),
-        refuted: row.refuted.final || row.refuted.unrounded,
-      };
-    });
-    const x = { title, scale: { nice: false }, axis: { format: '~s', tickCount: 6 } };
-    const isProbe = field === 'tokens' && !isOutside(rows[0].condition.config);
-    const times = series.flatMap(({ points }) => points.map((point) => point.x));
-    const starts = rows[0].condition.config.board as Board[];
-    const chance = gamesOf(fromStarts || isProbe ? rows : []).flatMap(({ game, rules, bits }) => {
-      const accuracy = fromStarts
-        ? chanceOn(boardsBelow(starts), bits, rules)
-        : chanceRate({ heaps: PROBE.heaps, bits, rules });
-      return [Math.min(...times), Math.max(...times)].map((time) => ({ game, accuracy, [field]: time }));
-    });
-    const what = fromStarts
-      ? `Zhou and Riis's policy accuracy during training: the winning boards at or below the starts on which the likeliest legal move wins, among at most ${grouped(MAX_BELOW)} boards.`
-      : isProbe
-        ? `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps.`
-        : 'Accuracy during training, as each trainer logged it, on boards of its own choice.';
-    return (
-      bandFigure('Learning curves', `${what} A run that has ended keeps its last value.`, {
-        series,
-        field,
-        x,
-        baseline,
-        chance,
-      }) ?? []
-    );
-  });
-  return titled(drawn.map((figure, i) => ({ ...figure, name: numbered('learning', i) })));
+  return titled(panels.flatMap((rows) => groupsOf(rows, kindOf)).flatMap((rows) => curveFigure(rows, replay, seed)));
 }
 
-type Point = Estimate & { readonly x: number };
+function curveFigure(rows: readonly Row[], replay: number, seed: number) {
+  const { config } = rows[0].condition;
+  const starts = !isOutside(config) && (config.board as Board[] | undefined);
+  const curvesOf = ({ finished }: Row) =>
+    finished
+      .map(({ trained: { curve } }): Curve => (starts ? { ...curve, accuracy: curve.legalAccuracy } : curve))
+      .filter(({ accuracy }) => accuracy);
+  const clocks = Object.entries(CLOCKS).slice(starts ? 1 : 0);
+  const [field, title] = clocks.find(([clock]) => rows.flatMap(curvesOf).every((curve) => curve[clock])) ?? [];
+  if (!field || !title) return [];
+  const isProbe = field === 'tokens' && !isOutside(config);
+  const rate: Chance = (bits, rules) =>
+    starts ? chanceOn(boardsBelow(starts), bits, rules) : chanceRate({ heaps: PROBE.heaps, bits, rules });
+  const series = rows.map((row) => {
+    const marks = starts || isProbe ? chanceOf(row, rate) : {};
+    const points = learningCurve(curvesOf(row), seed, field).map((point) => ({ ...point, marks }));
+    return { row, points, refuted: row.errs };
+  });
+  const what = starts
+    ? `Zhou and Riis's policy accuracy during training: the winning boards at or below the starts on which the likeliest legal move wins, among at most ${grouped(MAX_BELOW)} boards.`
+    : isProbe
+      ? `Winning moves during training, on the winning boards among ${grouped(PROBE.samples)} fixed ones of ${PROBE.heaps} heaps.`
+      : 'Accuracy during training, as each trainer logged it, on boards of its own choice.';
+  const shown = {
+    name: 'learning',
+    title: 'Learning curves',
+    caption: `${what} A run that has ended keeps its last value.`,
+  };
+  return seedsFigure(shown, { field, title, axis: { format: '~s', tickCount: 6 } }, series, replay);
+}
 
 /** Accuracy over runs at even readings of `clock`. Each run gives its latest logged value, so every point has all runs. */
-export function learningCurve(curves: readonly Curve[], seed: number, clock = 'tokens'): Point[] {
+export function learningCurve(curves: readonly Curve[], seed: number, clock = 'tokens') {
   const logs = curves
     .map((curve) => (curve[clock] ?? []).map((x, i) => [x, curve.accuracy?.[i]]))
     .map((log) => log.filter((pair): pair is number[] => pair.every((value) => typeof value === 'number')))
@@ -219,95 +168,45 @@ export function learningCurve(curves: readonly Curve[], seed: number, clock = 't
   });
 }
 
-interface Bands {
-  readonly series: readonly { row: Row; points: readonly Point[]; refuted: boolean }[];
-  readonly field: string;
-  readonly x: object;
-  readonly baseline: number | null;
-  readonly chance?: readonly Datum[];
-  /** The stretch of the axis that training covered. */
-  readonly trained?: readonly number[];
+/** A condition's line. `marks` are more columns for `lineFigure`. */
+interface Series {
+  readonly row: Row;
+  readonly points: readonly (Estimate & { readonly x: number; readonly marks: Datum })[];
+  readonly refuted: boolean;
 }
 
-function bandFigure(
-  title: string,
-  what: string,
-  { series, field, x, baseline, chance, trained }: Bands,
-): Omit<Figure, 'name'> | null {
-  const lines = series
-    .map(({ row, points, refuted }, i) => {
-      const marked = refuted && points.some(({ iqm }) => iqm >= 0.995);
-      return { points, marked, colour: LINE_COLOURS[i], label: `${row.condition.name}${marked ? ` ${MARK}` : ''}` };
-    })
-    .filter(({ points }) => points.length > 0);
-  if (lines.length === 0) return null;
-  const data: Datum[] = lines.flatMap(({ label, points }, i) =>
-    points.map(({ x, iqm, interval, n }) => {
-      const [low, high] = interval ?? [null, null];
-      return { order: i, condition: label, [field]: x, accuracy: iqm, low, high, seeds: n };
-    }),
-  );
-  // The constructed controller plays NIM alone.
-  const hasBaseline = baseline !== null && series.some(({ row }) => row.rules === 'nim');
-  const [CHANCES, SHADE, RULE] = [0, 1, 2].map((i) => lines.length + i);
-  data.push(...(chance ?? []).map((point) => ({ order: CHANCES, condition: 'chance', ...point })));
-  if (trained) data.push({ order: SHADE, condition: 'trained on', [field]: trained[0], to: trained[1] });
-  if (hasBaseline) data.push({ order: RULE, condition: BASELINE, accuracy: baseline });
-
-  const keys = [
-    ...lines.map(({ label, colour }) => ({ label, colour, dash: [1, 0] })),
-    ...(hasBaseline ? [{ label: BASELINE, colour: black, dash: [5, 4] }] : []),
-    ...(chance?.length ? [{ label: 'chance', colour: black, dash: CHANCE.strokeDash }] : []),
-    ...(trained ? [{ label: 'trained on', colour: SHADING, dash: [1, 0] }] : []),
-  ];
-  const legend = { title: null, symbolType: 'stroke', symbolStrokeWidth: 3, symbolSize: 400, symbolOpacity: 1 };
-  const [color, strokeDash] = (['colour', 'dash'] as const).map((channel) => {
-    const scale = { domain: keys.map(({ label }) => label), range: keys.map((key) => key[channel]) };
-    return { field: 'condition', type: 'nominal', scale, legend };
+/** No figure if no line has a point. A condition has the same colour in each figure of its panel. */
+function seedsFigure(shown: Omit<Figure, 'spec' | 'data'>, x: Axis, series: Series[], replay: number | null): Figure[] {
+  const lines = series.filter(({ points }) => points.length > 0);
+  const isMarked = ({ points, refuted }: Series) => refuted && points.some(({ iqm }) => iqm >= 0.995);
+  const data = lines.flatMap((line): Datum[] => {
+    const condition = prose(line.row.condition.name, isMarked(line) && MARK);
+    // The constructed controller plays NIM alone.
+    const rule = { replay: line.row.rules === 'nim' ? replay : null };
+    return line.points.map(({ x: at, iqm, interval, n, marks }) => {
+      return { condition, [x.field]: at, accuracy: iqm, ...ends(interval), seeds: n, ...marks, ...rule };
+    });
   });
-  const share = { type: 'quantitative', title: 'Winning moves', scale: { domain: [0, 1] }, axis: { format: '%' } };
-  const y = { field: 'accuracy', ...share };
-  const along = { x: { field, type: 'quantitative', ...x }, color };
-  const span = { ...along, y: { field: 'low', ...share }, y2: { field: 'high' } };
-  const learned = [{ filter: { field: 'order', lt: lines.length } }];
-  const spread = [...learned, { filter: { field: 'low', valid: true } }];
-  // A band needs two points, and a line of one point shows only by its dot.
-  const point = !(field in CLOCKS) || lines.some(({ points }) => points.length === 1);
-  // Each dot is smaller than those under it, so that conditions with equal scores all stay in sight.
-  const sizes = lines.map((_, i) => (5 + 2.5 * (lines.length - 1 - i)) ** 2);
-  const size = { field: 'order', type: 'ordinal', scale: { type: 'ordinal', range: sizes }, legend: null };
-  const only = (order: number) => [{ filter: { field: 'order', equal: order } }];
-  const chanceMark = { ...CHANCE, point: { shape: 'stroke', color: black } };
-  const layer = [
-    trained && { transform: only(SHADE), mark: TRAINED, encoding: { x: along.x, x2: { field: 'to' } } },
-    chance?.length && {
-      transform: only(CHANCES),
-      mark: chanceMark,
-      encoding: { x: along.x, y, detail: { field: 'game' } },
-    },
-    { transform: spread, mark: { type: 'area', opacity: 0.15 }, encoding: span },
-    point && { transform: spread, mark: { type: 'rule', opacity: 0.6 }, encoding: span },
-    { transform: learned, mark: 'line', encoding: { ...along, y, strokeDash } },
-    point && { transform: learned, mark: 'point', encoding: { ...along, y, size } },
-    hasBaseline && {
-      transform: only(RULE),
-      mark: { type: 'rule', strokeWidth: 1.5 },
-      encoding: { y, color, strokeDash },
-    },
-  ].filter(Boolean);
-  const marks = lines.some(({ marked }) => marked) ? ` ${MARK}: some run is known to make a wrong move.` : '';
-  const note = `Interquartile means over seeds, with 95% intervals.${marks}`;
-  const columns = (width: number) => (width > 600 ? { columns: 2, labelLimit: 290 } : { columns: 1, labelLimit: 260 });
-  const spec = (width: number) => ({ layer, title: footnote(note, width), config: { legend: columns(width) } }) as Spec;
-  const caption = [
-    `${what} Lines are interquartile means over seeds, and bands their 95% bootstrap intervals at each point.`,
-    hasBaseline &&
+  const mark = lines.some(isMarked) && `${MARK}: some run is known to make a wrong move.`;
+  const caption = prose(
+    `${shown.caption} Lines are interquartile means over seeds, and bands their 95% bootstrap intervals at each point.`,
+    data.some((point) => point.replay) &&
       'The dashed line is the constructed replay controller, which is proved for any number of heaps of NIM.',
-    chance?.length && 'A dotted line is chance, a uniform legal move; each game and width has its own.',
-    trained && `The shading ends at the most ${field} that any of these runs was trained on, ${trained[1]}.`,
-    marks.trim(),
-  ]
-    .filter(Boolean)
-    .join(' ');
-  return { title, caption, data, spec };
+    data.some((point) => point.chance) &&
+      'A dotted line is chance, a uniform legal move; each game and width has its own.',
+    mark,
+  );
+  const figure = lineFigure({
+    ...shown,
+    caption,
+    data,
+    x,
+    y: { field: 'accuracy', title: 'Winning moves', scale: 'share' },
+    series: 'condition',
+    bands: lines.map((line) => LINE_COLOURS[series.indexOf(line)]),
+    // A line of one point shows only by its dot.
+    bare: x.field in CLOCKS && lines.every(({ points }) => points.length > 1),
+    note: prose('Interquartile means over seeds.', mark),
+  });
+  return lines.length > 0 ? [figure] : [];
 }

@@ -1,23 +1,17 @@
 // The statistics of each condition. The page, the LaTeX tables and the CSV files are all made from these.
+
 import { rulesOf } from '../../../agents/learned/trainer.js';
 import { rulesName } from '../../../src/game/rules.js';
 import { clopperPearson } from '../../../src/mastery/interval.js';
 import { type Interval, MASTERIES, type Mastery, type Witness } from '../../../src/mastery/result.js';
-import { countStatuses, type Run, type Status } from '../folder.js';
-import { type Measure, measureKey } from '../measure.js';
+import { distinct, groupsOf } from '../../../src/support/lists.js';
+import { countStatuses, type Run } from '../folder.js';
+import { type Measure, measureKey, questionOf } from '../measure.js';
 import type { Condition, Plan } from '../plan.js';
-import {
-  coversSetting,
-  type MasteryScore,
-  POLICY_SCORES,
-  type RunResult,
-  type Scored,
-  scoreOn,
-  type Trained,
-} from '../result.js';
+import { coversSetting, type MasteryScore, POLICY_SCORES, type Scored, scoreOn } from '../result.js';
 import { type Estimate, estimate } from './statistics.js';
 
-export type Finished = RunResult & { readonly trained: Trained };
+export type Finished = NonNullable<Run['result']> & { readonly trained: object };
 
 export type Metric = 'accuracy' | Mastery | (typeof POLICY_SCORES)[number];
 
@@ -26,42 +20,6 @@ export interface Proportion {
   readonly passed: number;
   readonly total: number;
   readonly interval: Interval;
-}
-
-/** One score of a measure, over the finished runs of a condition. */
-export interface Pooled {
-  readonly measure: Measure;
-  readonly metric: Metric;
-  readonly feed: string | null;
-  readonly bits: Scored['bits'];
-  /** Null if no run has a score. */
-  readonly estimate: Estimate | null;
-  /** How many runs had each verdict; `refused` if the measure did not apply, `covered` if a proof settles a sample. */
-  readonly verdicts: Readonly<Record<string, number>>;
-  /** Whether some score is only an upper bound, was cut by the budget, or is of draws that were not uniform. */
-  readonly caveats: readonly string[];
-}
-
-export interface Row {
-  readonly condition: Condition;
-  /** Its own game: a name, or a module as the sweep file names it. */
-  readonly rules: string;
-  /** Its own accuracy measure that the sweep's rule of success is about. */
-  readonly success: Measure | undefined;
-  readonly counts: Readonly<Record<Status, number>>;
-  readonly finished: readonly Finished[];
-  /** Of the runs that are done or failed: a crash is no success. Null if there is none, or it was not measured. */
-  readonly succeeded: Proportion | null;
-  /** Likewise. Null too if the prover applied to none of them. */
-  readonly proved: Proportion | null;
-  /** Likewise, the runs that the prover refuted, and the heaps of each one's witness, fewest first. */
-  readonly disproved: Proportion | null;
-  readonly witnessHeaps: readonly number[];
-  /** Whether any measure found a wrong move by any of its runs, so that a sampled 100% must be marked. */
-  readonly refuted: Readonly<Record<Measure['weights'], boolean>>;
-  readonly pooled: readonly Pooled[];
-  /** The last value of each accuracy in the metrics log, such as `diffAccuracy`. */
-  readonly logged: Readonly<Record<string, Estimate>>;
 }
 
 /** The scores that a measure gave, or would have given. */
@@ -88,57 +46,59 @@ export const witnessHeapsOf = (score?: Score) =>
   score?.witnessHeaps ?? (score?.witness as Witness | null)?.history.at(-1)?.length;
 
 export function summarise(plan: Plan, runs: readonly Run[], seed: number): Row[] {
-  const byCondition = new Map(plan.conditions.map(({ name }) => [name, [] as Run[]]));
-  for (const run of runs) byCondition.get(run.condition)?.push(run);
-  return plan.conditions.map((condition) => {
-    const own = byCondition.get(condition.name) as Run[];
-    const counts = countStatuses(own);
-    const finished = own.filter(({ status }) => status === 'done').map(({ result }) => result as Finished);
-    const scores = (measure: Measure) => finished.flatMap((result) => scoreOn(result, measure) ?? []);
-    function proportion(measure: Measure | undefined, passes: (scored: Scored) => boolean): Proportion | null {
-      if (!measure) return null;
-      const [all, total] = [scores(measure), counts.done + counts.failed];
-      if (total === 0 || (all.length > 0 && all.every(({ refused }) => refused) && !rounds(finished, measure))) {
-        return null;
-      }
-      const passed = all.filter(passes).length;
-      return { passed, total, interval: clopperPearson(passed, total) };
-    }
-    const proof = condition.measures.find(({ kind }) => kind === 'proof');
-    const inAnyGame = (measure: Measure) => measureKey({ ...measure, rules: undefined, rulesDigest: undefined });
-    const success = condition.measures.find(
-      (measure) => plan.success && inAnyGame(measure) === inAnyGame(plan.success.measure),
-    );
-    const { config } = condition;
-    return {
-      condition,
-      rules: config.rulesDigest ? String(config.rules) : rulesName(rulesOf(config)),
-      success,
-      counts,
-      finished,
-      succeeded: proportion(success, ({ accuracy }) => (accuracy?.rate ?? 0) >= (plan.success?.accuracy ?? 1)),
-      proved: proportion(proof, ({ strong }) => strong?.verdict === 'proved'),
-      disproved: proportion(proof, ({ strong }) => strong?.verdict === 'refuted'),
-      witnessHeaps: (proof ? scores(proof) : [])
-        .flatMap(({ strong }) => witnessHeapsOf(strong) ?? [])
-        .sort((a, b) => a - b),
-      refuted: { final: isRefuted(finished, 'final'), unrounded: isRefuted(finished, 'unrounded') },
-      logged: lastAccuracies(finished, seed),
-      pooled: condition.measures.flatMap((measure) =>
-        metricsOf(measure, scores(measure)).map((metric) => pool(measure, metric, finished, seed)),
-      ),
-    };
-  });
+  const byCondition = new Map(groupsOf(runs, ({ condition }) => condition).map((own) => [own[0].condition, own]));
+  return plan.conditions.map((condition) => rowOf(condition, byCondition.get(condition.name) ?? [], plan, seed));
 }
 
+export type Row = ReturnType<typeof rowOf>;
+
+function rowOf(condition: Condition, runs: readonly Run[], { success: rule }: Plan, seed: number) {
+  const { config, measures } = condition;
+  const counts = countStatuses(runs);
+  const finished = runs.filter(({ status }) => status === 'done').map(({ result }) => result as Finished);
+  const scores = (measure?: Measure) => finished.flatMap((result) => (measure && scoreOn(result, measure)) ?? []);
+  /** Of the runs that are done or failed: a crash is no success. Null if there is none, or the measure applied to none. */
+  function proportion(measure: Measure | undefined, passes: (scored: Scored) => boolean): Proportion | null {
+    const [all, total] = [scores(measure), counts.done + counts.failed];
+    if (!measure || total === 0) return null;
+    if (all.length > 0 && all.every(({ refused }) => refused) && !rounds(finished, measure)) return null;
+    const passed = all.filter(passes).length;
+    return { passed, total, interval: clopperPearson(passed, total) };
+  }
+  const inAnyGame = (measure: Measure) => measureKey({ ...measure, rules: undefined, rulesDigest: undefined });
+  const success = measures.find((measure) => rule && inAnyGame(measure) === inAnyGame(rule.measure));
+  const proof = measures.find((measure) => measure.kind === 'proof');
+  const witnessHeaps = scores(proof).flatMap(({ strong }) => witnessHeapsOf(strong) ?? []);
+  const refuted = { final: isRefuted(finished, 'final'), unrounded: isRefuted(finished, 'unrounded') };
+  return {
+    condition,
+    /** Its own game: a name, or a module as the sweep file names it. */
+    rules: config.rulesDigest ? String(config.rules) : rulesName(rulesOf(config)),
+    /** Its own accuracy measure that the sweep's rule of success is about. */
+    success,
+    proof,
+    counts,
+    finished,
+    succeeded: proportion(success, ({ accuracy }) => (accuracy?.rate ?? 0) >= (rule?.accuracy ?? 1)),
+    proved: proportion(proof, ({ strong }) => strong?.verdict === 'proved'),
+    disproved: proportion(proof, ({ strong }) => strong?.verdict === 'refuted'),
+    witnessHeaps: witnessHeaps.sort((a, b) => a - b),
+    /** Whether any measure found a wrong move by any of its runs, so that a sampled 100% must be marked. */
+    refuted,
+    errs: refuted.final || refuted.unrounded,
+    logged: lastAccuracies(finished, seed),
+    pooled: measures.flatMap((measure) =>
+      metricsOf(measure, scores(measure)).map((metric) => pool(measure, metric, finished, seed)),
+    ),
+  };
+}
+
+/** The last value of each accuracy in the metrics log, such as `diffAccuracy`. */
 function lastAccuracies(finished: readonly Finished[], seed: number): Record<string, Estimate> {
-  const names = new Set(finished.flatMap(({ trained }) => Object.keys(trained.curve)));
-  const entries = [...names]
-    .filter((name) => /accuracy/i.test(name))
-    .flatMap((name) => {
-      const values = finished.flatMap(({ trained }) => trained.curve[name]?.at(-1) ?? []);
-      return values.length > 0 ? [[name, estimate(values, seed)]] : [];
-    });
+  const entries = distinct(finished.flatMap(({ trained }) => Object.keys(trained.curve))).flatMap((name) => {
+    const values = finished.flatMap(({ trained }) => trained.curve[name]?.at(-1) ?? []);
+    return /accuracy/i.test(name) && values.length > 0 ? [[name, estimate(values, seed)]] : [];
+  });
   return Object.fromEntries(entries);
 }
 
@@ -156,7 +116,13 @@ function isRefuted(finished: readonly Finished[], weights: Measure['weights']): 
   );
 }
 
-function pool(measure: Measure, metric: Metric, finished: readonly Finished[], seed: number): Pooled {
+export type Pooled = ReturnType<typeof pool>;
+
+/**
+ * One score of a measure, over the finished runs of a condition. `verdicts` counts the runs that had each: `refused` if
+ * the measure did not apply, and `covered` if a proof settles a sample.
+ */
+function pool(measure: Measure, metric: Metric, finished: readonly Finished[], seed: number) {
   const values: number[] = [];
   const verdicts: Record<string, number> = {};
   const caveats = new Set<string>();
@@ -184,4 +150,11 @@ function pool(measure: Measure, metric: Metric, finished: readonly Finished[], s
 
 export function pooledOn({ pooled }: Row, measure: Measure, metric: Metric): Pooled | undefined {
   return pooled.find((entry) => entry.metric === metric && measureKey(entry.measure) === measureKey(measure));
+}
+
+/** The width that a row was scored on by a measure, or else its own. */
+export function bitsOf(row: Row, measure?: Measure): number | 'any' | undefined {
+  if (!measure) return row.condition.config.bits ?? row.pooled[0]?.bits;
+  const scored = row.pooled.find((pooled) => measureKey(pooled.measure) === measureKey(measure));
+  return scored?.bits ?? questionOf(measure).family.bits ?? row.condition.config.bits;
 }

@@ -1,21 +1,16 @@
 // The tables that people read. Each column, or each table of masteries, is one measure for every row.
+
 import { checkFamily, describeFamily, type FamilySpec } from '../../../src/game/family.js';
 import type { Interval } from '../../../src/mastery/result.js';
 import { percentText } from '../../../src/mastery/text.js';
 import { counted, grouped } from '../../../src/support/errors.js';
+import { capitalised, groupsOf } from '../../../src/support/lists.js';
 import type { Table } from '../../output/table.js';
-import {
-  type AccuracyMeasure,
-  distinctMeasures,
-  type FamilyMeasure,
-  type Measure,
-  measureKey,
-  questionOf,
-} from '../measure.js';
+import { type AccuracyMeasure, distinctMeasures, type FamilyMeasure, type Measure, measureKey } from '../measure.js';
 import type { Plan } from '../plan.js';
 import { POLICY_SCORES } from '../result.js';
 import { type Estimate, interquartileMean } from './statistics.js';
-import { type Finished, type Metric, type Pooled, type Proportion, pooledOn, type Row } from './summary.js';
+import { bitsOf, type Finished, type Metric, type Pooled, type Proportion, pooledOn, type Row } from './summary.js';
 
 export interface NamedTable extends Table<string> {
   /** The name of its files. */
@@ -64,13 +59,6 @@ function verdictsText({ verdicts }: Pooled): string {
     .join(', ');
 }
 
-/** The width that a row was scored on by a measure, or else its own. */
-export function bitsOf(row: Row, measure?: Measure): number | 'any' | undefined {
-  if (!measure) return row.condition.config.bits ?? row.pooled[0]?.bits;
-  const scored = row.pooled.find((pooled) => measureKey(pooled.measure) === measureKey(measure));
-  return scored?.bits ?? questionOf(measure).family.bits ?? row.condition.config.bits;
-}
-
 /** A table with the columns that say whose row it is put first. The rules are among them unless all are NIM. */
 function tableOn(
   rows: readonly Row[],
@@ -102,7 +90,8 @@ export const shapeText = ({ heaps, bits }: AccuracyMeasure) =>
   `${counted(heaps, 'heap')}${bits ? ` of ${counted(bits, 'bit')}` : ''}`;
 
 /** What a row's proof covers, after "any number of heaps". */
-export function proofScope(row: Row, proof: Measure): string {
+export function proofScope(row: Row): string {
+  const proof = row.proof as Measure;
   const bits = bitsOf(row, proof);
   const game = proof.rules || row.rules === 'nim' ? '' : `, under the rules ${row.rules}`;
   return `of ${bits === 'any' ? 'any size' : counted(bits ?? 0, 'bit')}${game}${qualifiers(proof)}`;
@@ -121,15 +110,13 @@ export function outcomeTable({ success }: Plan, rows: readonly Row[]): NamedTabl
   const head = ['Done', 'Failed', 'Unfinished', 'Damaged', 'Succeeded', 'Proved', 'Proof attempts'];
   return tableOn(rows, { name: 'outcomes', caption, head }, (row) => {
     const { done, failed, unfinished, damaged, different } = row.counts;
-    const proof = row.pooled.find(({ measure }) => measure.kind === 'proof');
-    const attempts = proof && verdictsText(proof);
+    const { proof } = row;
+    const attempts = proof && verdictsText(pooledOn(row, proof, 'strong') as Pooled);
     return [
       ...[done, failed, unfinished, damaged + different].map(String),
       proportionText(row.succeeded),
       proportionText(row.proved),
-      attempts && proof.measure.kind === 'proof' && (proof.measure.bits || proof.measure.rules)
-        ? `${attempts}, for heaps ${proofScope(row, proof.measure)}`
-        : attempts || NONE,
+      attempts && (proof.bits || proof.rules) ? `${attempts}, for heaps ${proofScope(row)}` : attempts || NONE,
     ];
   });
 }
@@ -154,32 +141,22 @@ const measuresOf = (rows: readonly Row[]) => distinctMeasures(rows.flatMap(({ co
 
 /** The accuracy measures, in sets that differ in their heap count alone, or in their width. */
 export function accuracySets(rows: readonly Row[], along: 'heaps' | 'bits' = 'heaps'): AccuracyMeasure[][] {
-  const sets = new Map<string, AccuracyMeasure[]>();
-  for (const measure of measuresOf(rows)) {
-    if (measure.kind !== 'accuracy' || !measure[along]) continue;
-    const key = measureKey({ ...measure, [along]: 0 });
-    sets.set(key, [...(sets.get(key) ?? []), measure]);
-  }
-  return [...sets.values()].map((set) => set.sort((a, b) => Number(a[along]) - Number(b[along])));
+  const measures = measuresOf(rows).filter((measure) => measure.kind === 'accuracy');
+  const sized = measures.filter((measure) => measure[along]);
+  const sets = groupsOf(sized, (measure) => measureKey({ ...measure, [along]: 0 }));
+  return sets.map((set) => set.sort((a, b) => Number(a[along]) - Number(b[along])));
 }
 
-export const numbered = (name: string, i: number) => (i === 0 ? name : `${name}-${i + 1}`);
-
-/** The files' name for the last of these measures: what it has that the usual one has not, and a number if that repeats. */
-export function nameFor(stem: string, measures: readonly Measure[]): string {
-  const names = measures.map(
-    ({ rules, weights }) => `${stem}${rules ? '-other-rules' : ''}${weights === 'unrounded' ? '-unrounded' : ''}`,
-  );
-  const name = names.pop() as string;
-  return numbered(name, names.filter((earlier) => earlier === name).length);
-}
+/** A name for files, with what the measure has that the usual one has not. */
+export const nameFor = (stem: string, { rules, weights }: Measure) =>
+  `${stem}${rules ? '-other-rules' : ''}${weights === 'unrounded' ? '-unrounded' : ''}`;
 
 export function accuracyTables(rows: readonly Row[]): NamedTable[] {
-  return accuracySets(rows).map((set, i) => {
+  return accuracySets(rows).map((set) => {
     const caption = `Winning moves on ${counted(set[0].samples, 'uniformly sampled winning board')}${qualifiers(set[0])}. ${ESTIMATES}`;
     return tableOn(
       rows.filter((row) => set.some((measure) => pooledOn(row, measure, 'accuracy'))),
-      { name: numbered('accuracy', i), caption, head: set.map(({ heaps }) => counted(heaps, 'heap')) },
+      { name: 'accuracy', caption, head: set.map(({ heaps }) => counted(heaps, 'heap')) },
       (row) => set.map((measure) => estimateText(row, pooledOn(row, measure, 'accuracy'))),
       set[0],
     );
@@ -209,7 +186,7 @@ const scoredOn = (rows: readonly Row[], measure: Measure, metric: Metric) =>
 
 export function masteryTables(rows: readonly Row[]): NamedTable[] {
   const measures = measuresOf(rows).filter((measure) => measure.kind === 'mastery');
-  return measures.map((measure, i) => {
+  return measures.map((measure) => {
     const { method, role, only, samples } = measure;
     const how =
       method === 'sampled'
@@ -218,18 +195,18 @@ export function masteryTables(rows: readonly Row[]): NamedTable[] {
     const starts =
       only.includes('weak') && 'boards' in measure.family ? ' Weak mastery is of the listed starts alone.' : '';
     const caption = `Mastery of ${familyText(measure, rows)}${qualifiers(measure)}, role ${role}.${starts} Method: ${how}. ${ESTIMATES}`;
-    const head = ['Feed', ...only.map((name) => name[0].toUpperCase() + name.slice(1))];
+    const head = ['Feed', ...only.map(capitalised)];
     const cells = (row: Row) => [
       pooledOn(row, measure, only[0])?.feed ?? NONE,
       ...only.map((name) => cellOf(row, pooledOn(row, measure, name))),
     ];
-    return tableOn(scoredOn(rows, measure, only[0]), { name: numbered('mastery', i), caption, head }, cells, measure);
+    return tableOn(scoredOn(rows, measure, only[0]), { name: 'mastery', caption, head }, cells, measure);
   });
 }
 
 export function policyTables(rows: readonly Row[]): NamedTable[] {
   const measures = measuresOf(rows).filter((measure) => scoredOn(rows, measure, 'move').length > 0) as FamilyMeasure[];
-  return measures.map((measure, i) => {
+  return measures.map((measure) => {
     const how = measure.method === 'exact' ? 'each enumerated' : `from a sample of ${grouped(measure.samples)}`;
     const caption =
       `Policies and values on ${familyText(measure, rows)}${qualifiers(measure)}, role ${measure.role}, ${how}. ` +
@@ -237,8 +214,12 @@ export function policyTables(rows: readonly Row[]): NamedTable[] {
       `Value: boards whose value has the right sign. Win: the chance that its policy beats the hardest opponent. ${ESTIMATES}`;
     const head = ['Move', 'Mass', 'Value, winning', 'Value, lost', 'Win'];
     const cells = (row: Row) => POLICY_SCORES.map((name) => cellOf(row, pooledOn(row, measure, name)));
-    const name = nameFor('policy', measures.slice(0, i + 1));
-    return tableOn(scoredOn(rows, measure, 'move'), { name, caption, head }, cells, measure);
+    return tableOn(
+      scoredOn(rows, measure, 'move'),
+      { name: nameFor('policy', measure), caption, head },
+      cells,
+      measure,
+    );
   });
 }
 
@@ -255,9 +236,7 @@ export function loggedTables(rows: readonly Row[]): NamedTable[] {
   const head = names.map((name) => LOGGED[name] ?? `Logged as “${name}”`);
   const caption = `What each run last logged in training, on the boards of its learning curve and not by the scorer. ${ESTIMATES}`;
   const cells = (row: Row) =>
-    names.map((name) =>
-      row.logged[name] ? shareText(row, row.logged[name], row.refuted.final || row.refuted.unrounded) : NONE,
-    );
+    names.map((name) => (row.logged[name] ? shareText(row, row.logged[name], row.errs) : NONE));
   return head.length > 0 ? [tableOn(rows, { name: 'logged', caption, head }, cells)] : [];
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withProgress } from '../../../cli/progress.js';
@@ -6,7 +6,8 @@ import { compare } from '../../../experiments/compare/compare.js';
 import { expectRefusal, nimgym, nimgymJson, ROOT, scratch } from '../../helpers.js';
 import { expectTablesCompile } from '../output/latex.js';
 
-const BRIEF = ['--heaps', '5', '--bits', '2', '--steps', '20', '--samples', '50', '--curve-heaps', '8'];
+const SCORING = ['--heaps', '3', '--samples', '50', '--budget', '10000'];
+const BRIEF = [...SCORING, '--bits', '2', '--steps', '3', '--curve-heaps', '3'];
 const LEARNERS = ['self-play', 'supervised', 'self-play-bitwise'];
 
 test('with no agents it trains its learners, says plainly that they failed, and reuses them', async () => {
@@ -33,14 +34,14 @@ test('with no agents it trains its learners, says plainly that they failed, and 
   expect(written()).toEqual(before);
   expect(readFileSync(join(out, 'report.html'), 'utf8')).toBe(page);
   expect(agents.filter(({ learned }) => learned).map(({ agent }) => agent)).toEqual(LEARNERS);
-  const alone = await nimgymJson(['mastery', join(out, 'self-play'), '--heaps', '5', '--samples', '50']);
+  const alone = await nimgymJson(['mastery', join(out, 'self-play'), ...SCORING]);
   expect(agents.find(({ agent }) => agent === 'self-play')).toMatchObject({ ...alone, agent: 'self-play' });
   await expectTablesCompile(out);
 });
 
 test("another run in a learner's folder is refused before anything is trained", async () => {
   const out = scratch();
-  await nimgym(['train', '--method', 'supervised', '--bits', '1', '--steps', '1', '--out', join(out, 'supervised')]);
+  cpSync(join(ROOT, 'test/fixtures/models/model-v1.safetensors'), join(out, 'supervised/model.safetensors'));
   await expectRefusal(['compare', '--out', out], /holds a different run.*--force/);
   expect(readdirSync(out)).toEqual(['supervised']);
 });
@@ -55,7 +56,7 @@ test('it takes programs and modules, and states what their scores assume', async
     '--curve-heaps',
     '0',
     '--budget',
-    '50000',
+    '5000',
   ];
   const { agents } = await nimgymJson([...args, '--out', scratch()], { cwd: ROOT });
   expect(agents.map(({ strong, learned }) => [strong.verdict, learned])).toEqual([

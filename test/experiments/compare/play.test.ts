@@ -22,6 +22,7 @@ test('a person plays the machines of a report, offline, on a phone and by keyboa
     family: { heaps: 2 },
     curveHeaps: 2,
     samples: 20,
+    budget: 100_000,
   });
   const { page, faults } = await openPage(join(out, 'report.html'), { viewport: { width: 360, height: 700 } });
   const text = (id) => page.textContent(`#play-${id}`);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lineFigure } from '../../../experiments/output/chart.js';
-import { writeFigure } from '../../../experiments/output/figure.js';
+import { drawFigure, writeFigure } from '../../../experiments/output/figure.js';
 import { writeStored } from '../../../src/io/files.js';
 import { scratch } from '../../helpers.js';
 import { cutOffLabels, openPage } from './browser.js';
@@ -27,4 +27,14 @@ test('both legends fit a phone, and a legend that does not is noticed', async ()
   expect(await cutOffLabels(page)).toEqual([]);
   await page.setContent((await writeFigure(scratch(), inOneRow)).markup);
   expect(await cutOffLabels(page)).toContain('lower bound');
+});
+
+test('ticks far apart on a linear axis are whole numbers', async () => {
+  const [x, y] = [
+    { field: 'x', title: 'x', ticks: [4, 30] },
+    { field: 'x', title: 'y' },
+  ];
+  const { svg } = await drawFigure(lineFigure({ data: [{ x: 4 }, { x: 30 }], x, y }));
+  expect(svg).not.toContain('e+1<');
+  expect(svg.match(/>30</g)).toHaveLength(2);
 });

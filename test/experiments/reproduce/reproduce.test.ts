@@ -9,6 +9,7 @@ import { parseConfig } from '../../../agents/learned/methods.js';
 import { firstWeights } from '../../../agents/learned/models/mlp.js';
 import { prefixed } from '../../../agents/learned/trainer.js';
 import { atLeast, atMost, between, share, writeFindings } from '../../../experiments/reproduce/findings.js';
+import { reproduce } from '../../../experiments/reproduce/index.js';
 import * as restoration from '../../../experiments/reproduce/restoration.js';
 import { errorsByFirstHeap } from '../../../experiments/reproduce/restoration-mastery.js';
 import * as shootout from '../../../experiments/reproduce/shootout.js';
@@ -21,7 +22,7 @@ const failed = (checks) => checks.filter((check) => !check.passed).map((check) =
 describe('the command', () => {
   test('lists the names', async () => {
     const names = (await nimgymJson(['reproduce', '--list'])).map(({ name }) => name);
-    expect(names).toEqual(['trace', 'circuits', 'barrier', 'bounds', 'restoration', 'shootout', 'headline']);
+    expect(names).toEqual(['trace', 'circuits', 'barrier', 'bounds', 'restoration', 'seeds', 'shootout', 'headline']);
   });
 
   test('writes every kind of file, and passes its checks', async () => {
@@ -50,14 +51,14 @@ describe('the command', () => {
     await expectRefusal(['reproduce', 'circuits', 'trace', '--scale', 'paper', '--out', out], /another scale.*--force/);
     expect(existsSync(join(out, 'circuits'))).toBe(false);
     writeFileSync(stored, '{"format":');
-    await expectRefusal(['reproduce', 'trace', '--out', out], /results\.json is damaged/);
+    await expect(reproduce({ names: ['trace'], out })).rejects.toThrow(/results\.json is damaged/);
     await nimgymJson(['reproduce', 'trace', '--out', out, '--force']);
   });
 
   test.each([
     [['figure1'], /unknown name "figure1"/],
     [['--scale', 'huge'], /quick, paper/],
-    [['trace', '--so-far'], /restoration alone/],
+    [['trace', '--so-far'], /seeds alone/],
     [['restoration', '--so-far'], /no finished epoch/],
   ])('refuses %j', (args, pattern) => expectRefusal(['reproduce', ...args, '--out', scratch()], pattern));
 
@@ -95,8 +96,9 @@ test('a check fails outside its tolerance, and when nothing was measured', () =>
     atMost('high', 2, 1),
     atMost('none', undefined, 1),
     atMost('nan', Number.NaN, 1),
+    atMost('most of none', Math.max(), 1),
   ];
-  expect(failed(checks)).toEqual(['low', 'high', 'none', 'nan']);
+  expect(failed(checks)).toEqual(['low', 'high', 'none', 'nan', 'most of none']);
   expect([0.999996, 1, 0.123456].map((value) => share(value))).toEqual([0.999996, 1, 0.12346]);
 });
 

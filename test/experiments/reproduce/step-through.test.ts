@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { reproduce } from '../../../experiments/reproduce/index.js';
 import { nimgymJson, scratch } from '../../helpers.js';
 import { openPage } from '../output/browser.js';
 
 test('the step-through page, offline from a file and by keyboard alone', async () => {
   const out = scratch();
-  await nimgymJson(['reproduce', 'trace', '--out', out]);
+  await reproduce({ names: ['trace'], out });
   const { page, faults } = await openPage(join(out, 'trace/index.html'), { viewport: { width: 375, height: 700 } });
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);

@@ -18,6 +18,7 @@ export const SWEEP = {
     accuracy: { heaps: [3, 20], samples: 40 },
     mastery: [{ boards: ['1,2,3'], method: 'exact' }],
     unrounded: true,
+    budget: 100_000,
   },
 };
 

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statS
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { train } from '../../../agents/learned/train.js';
 import { withAgent } from '../../../agents/load.js';
 import { inspectSweep, readPlan } from '../../../experiments/sweep/folder.js';
 import { planSweep, runSweep } from '../../../experiments/sweep/sweep.js';
@@ -232,6 +233,26 @@ test("a user's cell and a learner with memory are trained and scored, each under
     { policy: { hasPolicy: true, boards: { winning: '4' } } },
     { bits: 'any', strong: { method: 'automaton', verdict: 'refuted' } },
   ]);
+});
+
+test('a module of rules gets the defaults that train gives its game', async () => {
+  const folder = scratch();
+  const moves =
+    '(from) => Array.from({ length: from }, (_, to) => [to, from - 1 - to]).filter(([to, rest]) => to >= rest)';
+  writeFileSync(join(folder, 'split.mjs'), `export default { name: 'split', moves: ${moves} };`);
+  const settings = { method: 'self-play', bits: 2, units: 4, batch: 4, steps: 1 };
+  const grid = { rules: ['./split.mjs', 'misere:./split.mjs'] };
+  const spec = { settings, grid, score: { accuracy: null, proof: false } };
+  const out = join(folder, 'out');
+  const { runs } = await runSweep(sweepFile(folder, spec), { out, workers: 1 });
+  for (const [i, prefix] of ['', 'misere:'].entries()) {
+    expect(runs[i].problem).toBeNull();
+    // `train` refuses a folder that holds a run with any other setting.
+    const { config } = await train({ ...settings, rules: prefix + join(folder, 'split.mjs') }, { out: runs[i].folder });
+    expect(config).toMatchObject({ heaps: 6, encoding: 'table' });
+  }
+  const other = sweepFile(folder, { ...spec, settings: { ...settings, heaps: 8 } });
+  expect(() => planSweep(other, { out })).toThrow(/heaps is null there and 8 here/);
 });
 
 test('a sweep of the first release that was killed opens as it was, and resumes to the weights that release gives', async () => {

@@ -36,7 +36,10 @@ function rowsOf(spec, fate) {
 test.each(reference.rates)(
   '$passed successes of $total have the interval that scipy gives',
   ({ passed, total, interval }) => {
-    const { rows } = rowsOf({ seeds: total }, ({ seed }) => ({ rate: seed < passed ? 1 : 0.5 }));
+    const out = madeUpSweep({ seeds: 2, score: SCORE }, ({ seed }) => ({ rate: seed === 0 ? 1 : 0.5 }));
+    const [good, poor] = inspectSweep(out, readPlan(out)).runs;
+    const runs = Array.from({ length: total }, (_, i) => (i < passed ? good : poor));
+    const rows = summarise(readPlan(out), runs, 0);
     const expected = { passed, total, interval: interval.map((end) => expect.closeTo(end, 9)) };
     expect(rows[0]).toMatchObject({ succeeded: expected, proved: expected });
   },
@@ -208,13 +211,12 @@ test("the page shows the baseline on each plot, keeps users' text as text and fi
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
   expect(await cutOffLabels(page)).toEqual([]);
   expect(faults).toEqual([]);
-  expect(csv(out, 'by-heaps.csv').map(({ condition }) => condition)).toEqual(
-    expect.arrayContaining(['chance', 'trained on']),
-  );
+  expect(Number(csv(out, 'by-heaps.csv')[0].trainedTo)).toBeGreaterThan(0);
   for (const figure of ['by-heaps', 'learning']) {
-    expect(csv(out, `${figure}.csv`).map(({ condition }) => condition)).toContain('chance');
-    expect(read(out, `${figure}.svg`)).toMatch(/>replay \(constructed\)<\/text>.*>chance<\/text>/s);
-    expect(csv(out, `${figure}.csv`).at(-1)).toMatchObject({ condition: 'replay (constructed)', accuracy: '1' });
+    const svg = read(out, `${figure}.svg`);
+    expect(svg.replace(/<[^>]*>\s*<tspan[^>]*>/g, ' ')).toMatch(/Dotted: chance\..*Dashed: replay/s);
+    for (const dashes of ['2,3', '6,4']) expect(svg).toContain(`stroke-dasharray="${dashes}"`);
+    expect(csv(out, `${figure}.csv`)[0]).toMatchObject({ chance: expect.stringMatching(/^0\.\d/), replay: '1' });
   }
   expect(csv(out, 'runs.csv')[0].condition).toBe(`'${name}`);
   expect(read(out, 'outcomes.tex')).toContain('50\\% a\\_b');
