@@ -13,7 +13,7 @@ const sendResult = (result: Message) => send(KIND.result, result);
 
 function sendError(error: unknown): void {
   const message = process.env.NIMGYM_DEBUG && error instanceof Error ? error.stack : messageOf(error);
-  send(KIND.error, { value: { message, input: error instanceof Error && error.name === 'InputError' } });
+  send(KIND.error, { value: { message, name: error instanceof Error ? error.name : 'Error' } });
 }
 
 function answer(frame: Frame, isAsked: boolean): Awaitable<void> {

@@ -21,6 +21,11 @@ import type { Random } from '../src/support/random.js';
 /** An action number, as `actionOf` gives it, or the move itself. Null is having no move, which is illegal. */
 export type Action = number | Move | null;
 
+/** A call that needs an episode, when there is none. Python raises Gymnasium's error of this name. */
+export class ResetNeeded extends Error {
+  override name = 'ResetNeeded';
+}
+
 const isWrapped = (value: unknown) => value instanceof Promise || Symbol.iterator in Object(value);
 
 /** Plays one game after another. Side 0 moves first. A move allocates nothing, so `board` changes in place. */
@@ -144,7 +149,7 @@ export class Engine {
 
   /** A copy of the board. */
   state(): Board {
-    if (this.board.length === 0) throw new Error('call reset before using the environment');
+    if (this.board.length === 0) throw new ResetNeeded('call reset before using the environment');
     return this.board.slice();
   }
 

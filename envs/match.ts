@@ -1,7 +1,7 @@
 import { type Awaitable, hasMemory } from '../src/agent/agent.js';
 import { type Player, takeSeat } from '../src/agent/decide.js';
 import { type Random, randomStream, resumeStream } from '../src/support/random.js';
-import { type Action, DRAWS, Engine, nextStart, noStart } from './engine.js';
+import { type Action, DRAWS, Engine, nextStart, noStart, ResetNeeded } from './engine.js';
 import type { Info, ResetRequest } from './env.js';
 import { actionMask, padded, SideView } from './observation.js';
 import { readReset, type Setup, type Start } from './setup.js';
@@ -95,7 +95,9 @@ export class Match extends SideView {
 
   private misuse(): Error {
     if (this.phase === 'waiting') return new Error('the opponent is still answering; await the earlier call');
-    return new Error(this.board.length === 0 ? 'call reset before the first step' : 'the episode is over; call reset');
+    return new ResetNeeded(
+      this.board.length === 0 ? 'call reset before the first step' : 'the episode is over; call reset',
+    );
   }
 
   save() {

@@ -1,7 +1,7 @@
 import type { Board } from '../src/game/board.js';
 import { checkOptions, InputError, quote } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
-import type { Action } from './engine.js';
+import { type Action, ResetNeeded } from './engine.js';
 import type { Env, Own, StepResult } from './env.js';
 import type { Match } from './match.js';
 import { actionMask, SideView, writeView } from './observation.js';
@@ -60,7 +60,7 @@ export function twoPlayerEnv(id: string, match: Match): TwoPlayerEnv & Own {
   let calls = 0;
 
   function started(): void {
-    if (calls === 0) throw new Error('call reset before using the environment');
+    if (calls === 0) throw new ResetNeeded('call reset before using the environment');
   }
   function sideOf(agent: PlayerId): number {
     const side = PLAYERS.indexOf(agent);
@@ -118,7 +118,7 @@ export function twoPlayerEnv(id: string, match: Match): TwoPlayerEnv & Own {
     },
     step(action) {
       started();
-      if (agents.length === 0) throw new Error('the game is over; call reset');
+      if (agents.length === 0) throw new ResetNeeded('the game is over; call reset');
       if (!engine.over) engine.act(action, bits, setup.illegal);
       else if (action === null) agents = Object.freeze(agents.filter((agent) => agent !== PLAYERS[selected]));
       else throw new InputError(`the game is over, so the only action for ${PLAYERS[selected]} is null`);

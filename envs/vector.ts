@@ -2,6 +2,7 @@ import type { Awaitable } from '../src/agent/agent.js';
 import type { Board } from '../src/game/board.js';
 import { checkOptions, InputError } from '../src/support/errors.js';
 import type { Seed } from '../src/support/random.js';
+import { ResetNeeded } from './engine.js';
 import type { AnyEnv, Env, Info, Own, ResetRequest } from './env.js';
 import { allocate, type Box, type Cells, checkSeed, type MultiDiscrete, multiDiscrete, repeated } from './spaces.js';
 
@@ -155,17 +156,17 @@ export function vectorOf(games: Games, settings: VectorSettings = {}): VectorEnv
 
   function reset(request: VectorResetRequest, wait: boolean): Awaitable<VectorReset> {
     const requests = splitReset(request, numEnvs);
-    if (!ready && requests.includes(null)) throw new Error('call reset without resetMask first');
+    if (!ready && requests.includes(null)) throw new ResetNeeded('call reset without resetMask first');
     ready = false;
     const begun = requests.map((each, i) => each && begin(i, wait, each));
     return after(wait && begun, () => shown(finals([])));
   }
 
   function step(chosen: ArrayLike<number>, wait: boolean): Awaitable<VectorStep> {
-    if (!ready) throw new Error('call reset before the first step, and after a step that threw');
+    if (!ready) throw new ResetNeeded('call reset before the first step, and after a step that threw');
     if (chosen?.length !== numEnvs) throw new InputError(`step takes an array of ${numEnvs} actions`);
     const over = autoresetMode === 'disabled' ? steps.findIndex((_, i) => isOver(i)) : -1;
-    if (over >= 0) throw new Error(`the episode of environment ${over} is over; call reset with resetMask`);
+    if (over >= 0) throw new ResetNeeded(`the episode of environment ${over} is over; call reset with resetMask`);
     ready = false;
     episodeStart.fill(0);
     const pending: Awaitable<void>[] = [];

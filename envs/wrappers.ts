@@ -1,4 +1,5 @@
 import { checkInteger } from '../src/support/errors.js';
+import { ResetNeeded } from './engine.js';
 import type { Env, ResetResult, StepResult } from './env.js';
 import { allocate, type Cells, repeated } from './spaces.js';
 
@@ -61,7 +62,7 @@ export function timeLimit<Observation extends Cells | number>(
       return result;
     },
     beforeStep() {
-      if (steps >= maxEpisodeSteps) throw new Error('the episode is over; call reset');
+      if (steps >= maxEpisodeSteps) throw new ResetNeeded('the episode is over; call reset');
     },
     afterStep: (result) => (++steps < maxEpisodeSteps || result.terminated ? result : { ...result, truncated: true }),
   });

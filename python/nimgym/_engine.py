@@ -82,9 +82,9 @@ class Engine:
         if raised is not None:
             raise raised
         if frame.kind == ERROR:
-            message = in_python_terms(frame.value["message"])
-            fault = ResetNeeded if "call reset" in message else EngineError
-            raise (InputError if frame.value["input"] else fault)(message)
+            faults = {"InputError": InputError, "ResetNeeded": ResetNeeded}
+            fault = faults.get(frame.value["name"], EngineError)
+            raise fault(in_python_terms(frame.value["message"]))
         return frame
 
     def _swap(self, request: bytes) -> Frame:

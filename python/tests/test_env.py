@@ -319,3 +319,11 @@ def test_two_players():
     env.reset()
     with pytest.raises(RuntimeError, match="call step"):
         list(env.agent_iter())
+
+
+def test_an_errors_kind_does_not_depend_on_its_words(tmp_path):
+    (tmp_path / "fails.mjs").write_text("export default { frames: 1, move() { throw new Error('call reset'); } };")
+    with make(opponent=tmp_path / "fails.mjs") as env:
+        env.reset()
+        with pytest.raises((nimgym.EngineError, nimgym.InputError), match="call reset"):
+            env.step(0)
