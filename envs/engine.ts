@@ -14,7 +14,7 @@ import {
 } from '../src/game/board.js';
 import { describeFamily, type FiniteFamily, randomStart } from '../src/game/family.js';
 import { makeBoard, makeMove } from '../src/game/notation.js';
-import { nim, type Ruleset } from '../src/game/rules.js';
+import type { Ruleset } from '../src/game/rules.js';
 import { grouped, InputError, show } from '../src/support/errors.js';
 import type { Random } from '../src/support/random.js';
 
@@ -113,11 +113,11 @@ export class Engine {
   /** Makes entry `index` of the legal moves. */
   playAt(index: number): void {
     const { board, rules } = this;
-    if (rules !== nim) return void this.make(moveAt(board, index, rules));
+    if (rules.splits) return void this.make(moveAt(board, index, rules));
     let heap = 0;
     let left = index;
-    while (left >= board[heap]) left -= board[heap++];
-    this.lower(heap, left);
+    for (let count = rules.count(board[0]); left >= count; count = rules.count(board[++heap])) left -= count;
+    this.lower(heap, rules.target(board[heap], left));
   }
 
   /** Makes a move that is known to be legal. */

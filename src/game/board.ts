@@ -27,7 +27,7 @@ export function isLegal(board: Board, move: unknown, spec: RulesSpec = nim): mov
   const { heap, to, rest = 0 } = move as Move;
   if (!Number.isInteger(heap) || !Number.isInteger(to) || !Number.isInteger(rest)) return false;
   if (!(heap >= 0 && heap < board.length && to >= 0 && rest >= 0)) return false;
-  return (spec === nim ? nim : checkRules(spec)).allows(board[heap], Math.max(to, rest), Math.min(to, rest));
+  return checkRules(spec).allows(board[heap], Math.max(to, rest), Math.min(to, rest));
 }
 
 /** Every legal move, by rising action number. */
@@ -130,12 +130,12 @@ export function bitsFor(board: Board): number {
 export const restsOf = (bits: number, rules: Ruleset): number => (rules.splits ? 1 << (bits - 1) : 1);
 
 export function actionOf(move: Move, bits: number, rules: RulesSpec = nim): number {
-  const action = move.heap * (1 << bits) + move.to;
-  return rules === nim ? action : action * restsOf(bits, checkRules(rules)) + (move.rest ?? 0);
+  const [action, rests] = [move.heap * (1 << bits) + move.to, restsOf(bits, checkRules(rules))];
+  return rests > 1 ? action * rests + (move.rest ?? 0) : action;
 }
 
 export function moveOf(action: number, bits: number, rules: RulesSpec = nim): Move {
-  const rests = rules === nim ? 1 : restsOf(bits, checkRules(rules));
+  const rests = restsOf(bits, checkRules(rules));
   const [place, rest] = rests > 1 ? [Math.floor(action / rests), action % rests] : [action, 0];
   return moveTo(Math.floor(place / (1 << bits)), place % (1 << bits), rest);
 }

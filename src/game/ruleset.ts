@@ -109,8 +109,13 @@ export const named = (rules: Ruleset): Kind => ({
 });
 
 const checked = new WeakSet<object>();
+/** Hot loops ask about the same rules at every move, and a comparison is much cheaper than the set. */
+let latest: unknown = Symbol();
 
-export const isSealed = (value: unknown): value is Ruleset => checked.has(value as object);
+export function isSealed(value: unknown): value is Ruleset {
+  if (value !== latest && checked.has(value as object)) latest = value;
+  return value === latest;
+}
 
 type Defaulted = 'name' | 'endValue' | 'splits' | 'bits' | 'rest';
 
