@@ -226,10 +226,11 @@ const collector: { copied: number; ballast?: unknown[] } = { copied: 0 };
 
 /**
  * After a process has been idle, V8 leaves its heap so little room that every 64 MB of new arrays set off a full
- * collection, which halves the speed. It stops once it has seen the heap grow by 10 MB, so 16 MB are held for a while.
+ * collection, which halves the speed. It stops once a collection has seen the heap grow, so 32 MB are held for a while.
+ * Half as much does not always set one off.
  */
 function countCopied(bytes: number): void {
   collector.copied = (collector.copied + bytes) % 2 ** 32;
   collector.ballast =
-    collector.copied > 2 ** 26 && collector.copied < 2 ** 28 ? (collector.ballast ?? new Array(2 ** 21)) : undefined;
+    collector.copied > 2 ** 26 && collector.copied < 2 ** 28 ? (collector.ballast ?? new Array(2 ** 22)) : undefined;
 }
