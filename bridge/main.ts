@@ -40,7 +40,7 @@ function enter(folder: string): void {
 }
 
 await serve((frame, isAsked) => {
-  if (frame.hasReset) heldBy(frame).reset({});
+  heldBy(frame)?.follow?.(frame.hasReset);
   // A step, which must be quick, has no text.
   const [name, value, folder] = (frame.value ?? ['step']) as [string, never, string?];
   if (isAsked && name !== 'observe')

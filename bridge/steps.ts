@@ -8,6 +8,8 @@ import type { Frame, Message } from './frames.js';
 export type HeldEnv = (AnyEnv | VectorEnv | TwoPlayerEnv) & Own;
 
 export interface Steps {
+  /** Comes before every call, and puts the environment where Python takes it to be. */
+  follow?(hasReset: boolean): void;
   reset(request: ResetRequest): Awaitable<Message>;
   /** Action numbers come as the frame's array, and any other action as `move`. */
   step(frame: Frame, move?: Action): Awaitable<Message>;
@@ -27,29 +29,36 @@ export function stepsOf(env: HeldEnv, waits: boolean): Steps {
       },
     };
   }
-  if ('numEnvs' in env) return vectorSteps(env, waits);
-  return {
-    reset: (request) => (waits ? env.resetAsync(request).then(single) : single(env.reset(request))),
-    step(frame, move = numberIn(frame)) {
-      if (waits) return env.stepAsync(move).then(single);
-      const result = env.step(move);
-      return single(result, result.terminated ? nextStart(env) : undefined);
-    },
-  };
+  return 'numEnvs' in env ? vectorSteps(env, waits) : singleSteps(env, waits);
 }
 
 const numberIn = (frame: Frame) => frame.take(Float64Array, 1)[0];
 
-/** What a plain `reset` would give. It comes with an episode's last step, as a round trip costs more than a step. */
-function nextStart(env: AnyEnv & Own): Outcome | undefined {
-  const saved = env.save();
-  try {
-    return env.reset();
-  } catch {
-    // The family has no start to draw. That is for `reset` to say, if it is ever asked to draw one.
-  } finally {
-    env.load(saved as never);
+/** An episode's last step comes with what a plain `reset` gives, as a round trip costs more than a step. */
+function singleSteps(env: AnyEnv & Own, waits: boolean): Steps {
+  /** The end of the last episode, while the environment stands at the next start and Python may not. */
+  let ended: unknown;
+  function nextStart(): Outcome | undefined {
+    ended = env.save();
+    try {
+      return env.reset();
+    } catch {
+      // The family has no start to draw. That is for `reset` to say, if it is ever asked to draw one.
+    }
   }
+  return {
+    follow(hasReset) {
+      if (ended && !hasReset) env.load(ended as never);
+      else if (!ended && hasReset) env.reset();
+      ended = undefined;
+    },
+    reset: (request) => (waits ? env.resetAsync(request).then(single) : single(env.reset(request))),
+    step(frame, move = numberIn(frame)) {
+      if (waits) return env.stepAsync(move).then(single);
+      const result = env.step(move);
+      return single(result, result.terminated ? nextStart() : undefined);
+    },
+  };
 }
 
 function turn(env: TwoPlayerEnv): Message {

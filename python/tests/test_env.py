@@ -327,3 +327,27 @@ def test_an_errors_kind_does_not_depend_on_its_words(tmp_path):
         env.reset()
         with pytest.raises((nimgym.EngineError, nimgym.InputError), match="call reset"):
             env.step(0)
+
+
+@pytest.mark.parametrize("name", ["Nim-v0", "NimTokenStep-v0"])
+def test_the_start_that_comes_with_a_last_step_changes_nothing_that_a_caller_sees(name):
+    def seen(env, looks_ahead):
+        draw, results = random.Random(0), [env.reset(seed=0)]
+        calls = [
+            *[lambda: env.step(env.action_masks().argmax())] * 12,
+            *[lambda: env.step(7), env.reset, env.state, env.history] * 2,
+            lambda: env.reset(options={"role": "second"}),
+            lambda: env.set_family(heaps=draw.choice([2, 3]), bits=2),
+            lambda: copy.deepcopy(env).reset(),
+        ]
+        for _ in range(1500):
+            try:
+                results.append(draw.choice(calls)())
+            except ResetNeeded:
+                results.append("over")
+            if not looks_ahead:
+                env._remote.ahead = None
+        return results
+
+    options = {"heaps": 3, "bits": 2, "opponent": "random"}
+    assert data_equivalence(seen(make(name, **options), True), seen(make(name, **options), False), exact=True)
