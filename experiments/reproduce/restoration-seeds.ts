@@ -3,7 +3,7 @@ import { countText } from '../../src/mastery/text.js';
 import { grouped } from '../../src/support/errors.js';
 import { lineFigure } from '../output/chart.js';
 import { atLeast, exactly, type Findings, type Job } from './findings.js';
-import { heldRun, masteries, plateauOf, SIZES } from './restoration.js';
+import { heldRun, masteries, PLATEAU, plateauOf, SIZES } from './restoration.js';
 import { firstHeapTable, SCORED } from './restoration-tables.js';
 import { trainRuns } from './runs.js';
 
@@ -47,7 +47,7 @@ export async function run(job: Job, size = SIZES[job.scale], samples?: number): 
           name,
           epochs.length,
           plateauOf(epochs).length,
-          epochs.find((row) => row.validation > 0.58)?.epoch ?? null,
+          epochs.find((row) => row.validation > PLATEAU.high)?.epoch ?? null,
           epochs.find((row) => row.validation >= 0.98)?.epoch ?? null,
           epochs[epochs.length - 1].validation,
         ]),

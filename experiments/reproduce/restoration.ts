@@ -42,8 +42,11 @@ export function heldRun(job: Job, name: string, settings: Settings): Run {
   return { ...logged(checkpoint), weights: under('weights/', checkpoint.tensors), steps };
 }
 
+/** The validation accuracies that count as the plateau. */
+export const PLATEAU = { low: 0.5, high: 0.58 };
+
 export const plateauOf = (epochs: readonly Epoch[]) =>
-  epochs.filter((row) => row.validation >= 0.5 && row.validation <= 0.58);
+  epochs.filter((row) => row.validation >= PLATEAU.low && row.validation <= PLATEAU.high);
 
 /** The tolerances leave room for another seed: when the plateau ends, which varies most, is shown but not checked. */
 export function restorationChecks({ one, two }: Curves, planned: number, scale: Job['scale']): Check[] {

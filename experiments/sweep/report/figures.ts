@@ -2,7 +2,7 @@ import { boardsBelow, MAX_BELOW, PROBE } from '../../../agents/learned/probe.js'
 import { withAgent } from '../../../agents/load.js';
 import type { Board } from '../../../src/game/board.js';
 import { counted, grouped } from '../../../src/support/errors.js';
-import { groupsOf, prose } from '../../../src/support/lists.js';
+import { distinct, groupsOf, prose } from '../../../src/support/lists.js';
 import { chanceOn, chanceRate } from '../../output/accuracy.js';
 import { type Axis, lineFigure } from '../../output/chart.js';
 import type { Figure } from '../../output/figure.js';
@@ -16,8 +16,7 @@ import { type Estimate, estimate } from './statistics.js';
 import { bitsOf, pooledOn, type Row } from './summary.js';
 import { accuracySets, MARK, nameFor, qualifiers } from './tables.js';
 
-/** All but black and grey. */
-const LINE_COLOURS = Object.values(COLOURS).slice(0, -2);
+const LINE_COLOURS = Object.values(COLOURS).filter((colour) => colour !== COLOURS.black && colour !== COLOURS.grey);
 const MAX_PANELS = 6;
 const CURVE_POINTS = 40;
 
@@ -101,7 +100,7 @@ function accuracyFigure(rows: readonly Row[], set: AccuracyMeasure[], along: 'he
   const x = {
     field: along,
     ...(byHeaps ? ({ title: 'Heaps', scale: 'log' } as const) : { title: 'Bits in a heap size' }),
-    ticks: [...new Set(ticks)],
+    ticks: distinct(ticks),
     domain: [0.8 * ticks[0], 1.05 * Math.max(...ticks)],
     // The default drops every other label as soon as two collide, and with them the last.
     axis: { labelOverlap: 'greedy', labelSeparation: 4 },

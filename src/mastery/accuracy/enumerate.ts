@@ -66,8 +66,10 @@ export async function enumerate(task: Task & { readonly agent: FrameAgent }, tal
     const [ids, open]: [number[], Board[]] = [[], []];
     for (const id of order.slice(done, done + batch)) {
       const board = boards.unpack(id);
-      if (!isOver(board, solution.rules)) ids[open.push(board) - 1] = id;
-      else if (solution.isWinning(board)) chances[id] = 1;
+      if (!isOver(board, solution.rules)) {
+        ids.push(id);
+        open.push(board);
+      } else if (solution.isWinning(board)) chances[id] = 1;
     }
     const winning = await tallyBoards(task, open, tally);
     for (const [i, id] of ids.entries()) {

@@ -38,15 +38,18 @@ export function roundNetwork(
     },
     values(weights, sizes, count) {
       // The head is run once on each different state.
-      const [ends, places, met] = [new Int32Array(count), new Map<number, number>(), [] as number[]];
+      const [ends, places] = [new Int32Array(count), new Map<number, number>()];
       for (let i = 0; i < count; i++) {
         let state = 0;
         for (let at = i; at < sizes.length; at += count) state = step[state][sizes[at]];
-        if (!places.has(state)) places.set(state, met.push(state) - 1);
+        if (!places.has(state)) places.set(state, places.size);
         ends[i] = places.get(state) as number;
       }
       return evaluate(ops, weights, (tensors) =>
-        ops.lookup(head(readout(blueprint, tensors), 'value', stateMatrix(blueprint, automaton, met)), ends),
+        ops.lookup(
+          head(readout(blueprint, tensors), 'value', stateMatrix(blueprint, automaton, [...places.keys()])),
+          ends,
+        ),
       );
     },
     transitions: () => transitionBoards(step),

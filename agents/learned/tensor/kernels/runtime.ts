@@ -87,8 +87,8 @@ export function startRuntime(tf: Tf, native: Native | undefined, least: number):
     return copy;
   }
   function call(kernel: KernelName, ...args: Argument[]): number {
-    const number = native && largest(args) >= least ? nativeNumber(kernel, args) : -1;
-    if (native && number >= 0) {
+    const number = native ? nativeNumber(kernel, args) : -1;
+    if (native && number >= 0 && largest(args) >= least) {
       native.run(native.lanes, number, ...args.map(viewOf));
       return 0;
     }
