@@ -26,7 +26,10 @@ test.each(Object.keys(WRITERS))('%s fails, and names the file, if that would be 
   expect(exitCode).toBe(1);
   const named = fs.statSync(join(cwd, /cannot write (\S+):/.exec(stderr)[1]), { throwIfNoEntry: false });
   expect(named?.size).not.toBe(1024);
-  expect(fs.readdirSync(cwd, { recursive: true }).filter((file) => /\.nimgym-|\.lock/.test(file))).toEqual([]);
+  // A whole table may happen to be as long as the limit, but it ends its last line.
+  const isCut = (path) => fs.statSync(path).size === 1024 && !fs.readFileSync(path, 'latin1').endsWith('\n');
+  const files = fs.readdirSync(cwd, { recursive: true });
+  expect(files.filter((file) => /\.nimgym-|\.lock/.test(file) || isCut(join(cwd, file)))).toEqual([]);
 });
 
 test('a data set that would be cut fails by its name, and leaves nothing', async () => {
